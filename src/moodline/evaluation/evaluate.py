@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,19 +10,17 @@ import polars as pl
 from moodline.errors import MoodlineError
 from moodline.evaluation import labels
 from moodline.evaluation.intervals import bootstrap_auc, bootstrap_figures
+from moodline.evaluation.labelled import read_labelled
 from moodline.evaluation.metrics import RocAuc, confusion, figures
 from moodline.models.loading import ModelChoice, load
 from moodline.models.protocol import Model
-from moodline.options import NO_COLUMN, Options
+from moodline.options import Options
 from moodline.posts.table import WAITING, status_counts
 from moodline.scoring.scorer import score_texts
-from moodline.scoring.selection import select
-from moodline.sources.columns import find, listed
+from moodline.sources.columns import listed
 from moodline.sources.reading import Input
 
 log = logging.getLogger(__name__)
-
-_SPLIT_COLUMNS = ["split", "partition", "particion", "set", "conjunto"]
 
 
 def evaluate(
@@ -36,22 +33,10 @@ def evaluate(
     **options: Any,
 ) -> dict[str, Any]:
     """Quality figures from 0 to 1, with 95% bootstrap intervals. A declined post is an error."""
-    loaded, settings = load(model), replace(Options(**options), count_reposts=True)
-    if not any(settings.days):
-        settings = replace(settings, time_column=NO_COLUMN)
-    collection = select(source, settings)
-    others = _without_predictions(collection.others)
-    column = find(others, [label_column] if label_column else labels.COLUMNS)
-    if column is None:
-        raise MoodlineError(
-            f"No label column among: {listed(others.columns)}. Name it with --label-column."
-        )
-    log.info("Labels are from %s.", column)
-
-    rows = collection.posts.select("text", "status", label=others[column])
-    rows = rows.with_columns(
-        pl.col("status").fill_null(pl.when(~_in_split(others, split)).then(pl.lit("other split")))
-    )
+    loaded = load(model)
+    rows, _ = read_labelled(source, Options(**options), label_column)
+    outside = pl.when(~_in_split(rows["split"], split)).then(pl.lit("other split"))
+    rows = rows.with_columns(pl.col("status").fill_null(outside))
     waiting = rows.filter(WAITING)
     waiting = waiting.with_columns(
         labels.as_classes(waiting["label"], loaded.classes, label_map or {})
@@ -67,23 +52,13 @@ def evaluate(
     return measure(labelled["label"], scores, loaded) | {"left_out": left_out}
 
 
-def _without_predictions(others: pl.DataFrame) -> pl.DataFrame:
-    """In a table that moodline scored, `label` is the model's. The user's own was renamed."""
-    is_scored = {"label", "polarity"} <= set(others.columns) and any(
-        name.startswith("p_") for name in others.columns
-    )
-    return others.drop("label", "polarity") if is_scored else others
-
-
-def _in_split(others: pl.DataFrame, split: str | None) -> pl.Expr:
-    column = find(others, _SPLIT_COLUMNS)
-    names = others[column].cast(pl.String).str.strip_chars().str.to_lowercase() if column else None
-    present = [] if names is None else names.drop_nulls().unique().sort().to_list()
+def _in_split(names: pl.Series, split: str | None) -> pl.Expr:
+    present = names.drop_nulls().unique().sort().to_list()
     if split is None:
         if "train" in present:
             log.warning("Training rows are included, which may flatter the model. See --split.")
         return pl.lit(True)
-    if names is None or split.lower() not in present:
+    if split.lower() not in present:
         raise MoodlineError(f"No split {split!r}. The file has: {listed(present) or 'no splits'}.")
     return pl.lit(names.eq_missing(split.lower()))
 

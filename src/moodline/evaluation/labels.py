@@ -1,11 +1,13 @@
-"""Match a file's labels to a model's classes."""
+"""Match a file's labels to a model's classes, or to each other."""
 
 import logging
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
 from moodline.errors import MoodlineError
+from moodline.models.classes import rank, sign
 from moodline.models.protocol import SENTIMENTS
 from moodline.sources.columns import MISSING
 from moodline.sources.formats import spelling
@@ -25,28 +27,36 @@ COLUMNS = [
 ]
 COLUMNS += ["target", "gold", "labels", "sentiment_label", "airline_sentiment"]
 
-_SPELLINGS = {
-    "negative": "neg negativo negativa",
-    "neutral": "neu neutro neutra",
-    "positive": "pos positivo positiva",
-}
-_NAMES = {word: name for name, words in _SPELLINGS.items() for word in [name, *words.split()]}
-_STRONG = ("extremely", "very", "muy", "extremadamente")
 # Only codes that mean one thing. 0, 1 and 2 are negative first in some sets and neutral in others.
 _CODES = {"-1": ["-1", "0", "1"], "4": ["0", "2", "4"]}
 
 
-def as_classes(labels: pl.Series, classes: tuple[str, ...], given: Mapping[str, str]) -> pl.Series:
-    """Each label as one of the classes; null where the row has none."""
+def tidy(labels: pl.Series, classes: Sequence[str] = ()) -> pl.Series:
+    """Labels as text; null where the cell says that there is none."""
     labels = labels.cast(pl.String).str.strip_chars().str.replace(r"^\+?(-?\d+)\.0$", "$1")
-    labels = labels.replace([cell for cell in MISSING if cell not in {"-", *classes}], None)
+    return labels.replace([cell for cell in MISSING if cell not in {"-", *classes}], None)
+
+
+def meanings(
+    labels: pl.Series, given: Mapping[str, str], classes: Sequence[str] = ()
+) -> dict[str, str]:
+    """What each label stands for: as the user says, as a well-known code, or as itself."""
     found = labels.drop_nulls().unique().sort().to_list()
     coded = next(
         (codes for mark, codes in _CODES.items() if mark in found and set(found) <= set(codes)), []
     )
-    meanings = dict(zip(coded, SENTIMENTS, strict=False))
-    meanings |= {str(label).strip().lower(): name for label, name in given.items()}
-    matched = {label: _class(meanings.get(label.lower(), label), classes) for label in found}
+    known = {} if set(found) <= set(classes) else dict(zip(coded, SENTIMENTS, strict=False))
+    known |= {str(label).strip().lower(): name.strip() for label, name in given.items()}
+    return {label: known.get(label.lower(), label) for label in found}
+
+
+def as_classes(labels: pl.Series, classes: tuple[str, ...], given: Mapping[str, str]) -> pl.Series:
+    """Each label as one of the classes; null where the row has none."""
+    labels = tidy(labels, classes)
+    matched = {
+        label: _class(meaning, classes)
+        for label, meaning in meanings(labels, given, classes).items()
+    }
     if unknown := [label for label, name in matched.items() if name is None]:
         raise MoodlineError(
             f"The labels {', '.join(repr(label[:30]) for label in unknown[:6])} "
@@ -54,17 +64,38 @@ def as_classes(labels: pl.Series, classes: tuple[str, ...], given: Mapping[str, 
             f"({', '.join(classes)}). Say what each means, "
             f"as in --label-map '{unknown[0][:30]}={classes[0]}'."
         )
-    if changed := [
-        f"{label} as {name}" for label, name in matched.items() if label.lower() != name
-    ]:
-        log.info("Labels are read: %s.", ", ".join(changed))
-    return labels.replace(matched) if matched else labels
+    return renamed(labels, {label: str(name) for label, name in matched.items()})
+
+
+def as_named(labels: pl.Series, given: Mapping[str, str]) -> pl.Series:
+    """Labels that name their own classes. Spellings of one class become the commonest of them."""
+    labels = tidy(labels)
+    names = meanings(labels, given)
+    counts = labels.drop_nulls().alias("label").value_counts()
+    commonest: dict[object, str] = {}
+    for label in counts.sort("count", "label", descending=[True, False])["label"]:
+        names[label] = commonest.setdefault(_identity(names[label]), names[label])
+    return renamed(labels, names)
+
+
+def renamed(labels: pl.Series, names: Mapping[str, str]) -> pl.Series:
+    changed = [f"{old} as {new}" for old, new in names.items() if old.lower() != new.lower()]
+    if changed:
+        log.info("Labels are read: %s.", ", ".join(changed[:12]))
+    return labels.replace(dict(names)) if names else labels
+
+
+def _identity(name: str) -> object:
+    """Equal for names of one class. A sign is part of a name: -1 is not 1, nor P+ P."""
+    if (found := rank(name)) is not None:
+        return found
+    signs = re.findall(r"^[-+]+|[-+]+$|(?<=\d)[.,](?=\d)", name)
+    return (spelling(name), *signs) if spelling(name) and name.isprintable() else name
 
 
 def _class(label: str, classes: tuple[str, ...]) -> str | None:
-    plain = spelling(label)
-    if exact := [name for name in classes if spelling(name) == plain and not label.startswith("-")]:
-        return exact[0]
-    for prefix in _STRONG:
-        plain = plain.removeprefix(prefix)
-    return _NAMES[plain] if _NAMES.get(plain) in classes else None
+    wanted = [_identity(label)]
+    if (found := rank(label)) is not None:
+        wanted.append(sign(found))
+    known = {_identity(name): name for name in classes}
+    return label if label in classes else next((known[key] for key in wanted if key in known), None)

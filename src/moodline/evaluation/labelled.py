@@ -1,0 +1,85 @@
+"""Read a file of labelled posts."""
+
+import logging
+from dataclasses import replace
+
+import polars as pl
+
+from moodline.errors import MoodlineError
+from moodline.evaluation import labels
+from moodline.models.preparation import prepare
+from moodline.options import NO_COLUMN, Options
+from moodline.posts.patterns import CUT
+from moodline.scoring.selection import select
+from moodline.sources.columns import find, listed
+from moodline.sources.reading import Collection, Input
+
+log = logging.getLogger(__name__)
+
+_TAGS = {
+    "split": ["split", "partition", "particion", "set", "conjunto"],
+    "label_source": ["label_source"],
+    "purpose": ["purpose"],
+}
+_OPENING = 50
+
+
+def read_labelled(
+    source: Input, options: Options, label_column: str | None = None, *, times: bool = False
+) -> tuple[pl.DataFrame, Collection]:
+    """The posts table, with `label` as written, and `split`, `label_source` and `purpose`.
+
+    The last three are in lower case, and null where the file has no such column.
+    """
+    options = replace(options, count_reposts=True)
+    if not (times or any(options.days)):
+        options = replace(options, time_column=NO_COLUMN)
+    collection = select(source, options)
+    others = _without_predictions(collection.others)
+    column = find(others, [label_column] if label_column else labels.COLUMNS)
+    if column is None or others[column].dtype.is_nested():
+        raise MoodlineError(
+            f"No label column among: {listed(others.columns)}. Name it with --label-column."
+        )
+    log.info("Labels are from %s.", column)
+    tags = {
+        tag: others[found].cast(pl.String).str.strip_chars().str.to_lowercase()
+        if (found := find(others, names)) and not others[found].dtype.is_nested()
+        else pl.lit(None, pl.String)
+        for tag, names in _TAGS.items()
+    }
+    return collection.posts.with_columns(label=others[column], **tags), collection
+
+
+def _without_predictions(others: pl.DataFrame) -> pl.DataFrame:
+    """In a table that moodline scored, `label` is the model's. The user's own was renamed."""
+    is_scored = {"label", "polarity"} <= set(others.columns) and any(
+        name.startswith("p_") for name in others.columns
+    )
+    return others.drop("label", "polarity") if is_scored else others
+
+
+def copies(posts: pl.DataFrame) -> pl.Series:
+    """A number that a post shares with its copies and reposts, whatever the order of the rows.
+
+    Copies may differ in case, punctuation, links and handles, or be cut short at an ellipsis.
+    """
+    basic = prepare(posts["text"])
+    words = basic.str.replace_all(r"@user|[^\p{L}\p{N}\p{So}]", "")
+    words = words.zip_with(words != "", basic)
+    opening = pl.col("words").str.head(_OPENING)
+    is_cut = pl.col("text").str.contains(CUT) & (opening.str.len_chars() == _OPENING)
+    named = pl.coalesce("repost_of", "id")
+    links = posts.with_columns(words=words).select(
+        "words",
+        opening=pl.when(is_cut.any().over(opening)).then(opening),
+        original=pl.when(pl.col("repost_of").is_not_null().any().over(named)).then(named),
+        group=pl.col("words").rank("dense"),
+    )
+    while True:
+        before = links["group"]
+        for key in ("opening", "original", "words"):
+            lowest = pl.when(pl.col(key).is_not_null()).then(pl.min("group").over(key))
+            links = links.with_columns(group=pl.coalesce(lowest, "group"))
+        if links["group"].equals(before):
+            return before.cast(pl.Int64)
