@@ -1,0 +1,1 @@
+"""First labels, review by people, audits, and checks of labelled files."""

@@ -1,0 +1,138 @@
+"""Tie an audit's labels to scored posts, and refuse any that would make a correction invalid."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import polars as pl
+
+from moodline.errors import MoodlineError
+from moodline.evaluation.labels import as_classes
+from moodline.labelling.audit_tables import DRAW_ONE, check_random, read_audit
+from moodline.labelling.matching import pair_store, pair_table
+from moodline.labelling.store import AUDIT, FILE, Store
+from moodline.labelling.verdicts import agreement, verdicts
+from moodline.posts.table import SCORED, classes_of
+from moodline.sources.reading import OneInput
+
+AuditInput: TypeAlias = OneInput
+
+MOST_OUTSIDE = 0.01
+"""The share of scored posts that may have had no chance of being drawn."""
+
+
+@dataclass(frozen=True)
+class Audit:
+    """`drawn` is the sum of `labelled`, `skipped`, `pending` and `unmatched`."""
+
+    labels: pl.Series
+    """People's labels as the model's classes, row for row; null where a post was not audited."""
+    drawn: int
+    labelled: int
+    skipped: int
+    pending: int
+    unmatched: int
+    """Drawn, but not among the scored posts."""
+    disputed: int
+    """People tie, and nobody has settled it. The first label is used, to keep the hard posts in."""
+    outside: int
+    """Scored posts that had no chance of being drawn."""
+    people: int
+    agreement: float | None
+    """Krippendorff's alpha."""
+
+    def counts(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "labels"}
+
+
+@dataclass(frozen=True)
+class _Sample:
+    drawn: int
+    pairs: pl.DataFrame
+    answers: pl.DataFrame
+    outside: int = 0
+
+
+def match_audit(audit: AuditInput, scored: pl.DataFrame) -> Audit:
+    """`audit` is a folder of labels, or a file or table of `id` and `label`."""
+    if not {"id", "text"} & set(scored.columns):
+        raise MoodlineError("To match an audit, the scored posts need their id or their text.")
+    classes = classes_of(scored)
+    counted = SCORED if "status" in scored.columns else pl.col("label").is_not_null()
+    population = scored.with_columns(row=pl.int_range(pl.len())).filter(counted)
+    population = population.with_columns(pl.col("^(id|text)$").cast(pl.String))
+    path = Path(audit).expanduser() if isinstance(audit, str | PathLike) else None
+    if path and (path.is_dir() or path.name == FILE):
+        sample = _from_store(Store(path if path.is_dir() else path.parent), population, classes)
+    else:
+        sample = _from_table(audit, population, classes)
+
+    answers = sample.answers.join(sample.pairs, "post", "semi", maintain_order="left")
+    found = verdicts(answers).join(sample.pairs, "post")
+    given = found.drop_nulls("label")
+    if given.is_empty():
+        raise MoodlineError("No post of the audit has a label yet.")
+    labels = pl.Series("audit", dtype=pl.String).clear(scored.height)
+    return Audit(
+        labels.scatter(given["row"], given["label"]),
+        drawn=sample.drawn,
+        labelled=given.height,
+        skipped=found.height - given.height,
+        pending=sample.pairs.height - found.height,
+        unmatched=sample.drawn - sample.pairs.height,
+        disputed=int(given["tied"].sum()),
+        outside=sample.outside,
+        people=answers["person"].n_unique(),
+        agreement=(agreement(answers) or {}).get("alpha"),
+    )
+
+
+def _from_store(store: Store, population: pl.DataFrame, classes: list[str]) -> _Sample:
+    task = store.tasks().get(AUDIT)
+    if task is None:
+        raise MoodlineError(
+            f"{store.folder} holds no audit. Its labels come from a rule, a model, or review, "
+            f"which picks posts by uncertainty and not at random. {DRAW_ONE}"
+        )
+    meanings = _meanings(task.classes, classes)
+    # A part of the posts that were drawn from is fine: the audit's posts in it are a sample of it.
+    pairs = pair_store(store.posts(), population)
+    outside = population.height - pairs.height
+    if outside > MOST_OUTSIDE * population.height:
+        raise MoodlineError(
+            f"The audit in {store.folder} was drawn from other posts: {outside:,} of these "
+            f"{population.height:,} had no chance of being in it. Use the same files, model and "
+            f"filters as it did ({store.described}), or draw a new one."
+        )
+    answers = store.answers(AUDIT).with_columns(pl.col("label").replace(meanings))
+    return _Sample(task.size, pairs.filter(pl.col("post") <= task.size), answers, outside)
+
+
+def _meanings(offered: list[str], classes: list[str]) -> dict[str, str]:
+    """People must have had a way to say each of the model's classes, and nothing else."""
+    try:
+        meant = as_classes(pl.Series(offered), tuple(classes), {}).to_list()
+    except MoodlineError:
+        meant = []
+    if set(meant) < set(classes) or not meant:
+        raise MoodlineError(
+            f"The audit's classes ({', '.join(offered)}) are not the model's "
+            f"({', '.join(classes)}). Use a model with the audit's classes, or draw a new audit."
+        )
+    return dict(zip(offered, meant, strict=True))
+
+
+def _from_table(source: object, population: pl.DataFrame, classes: list[str]) -> _Sample:
+    rows = read_audit(source).with_row_index("line")
+    # Several rows for one id are several people's answers.
+    first = pl.min("line").over("id", "text")
+    post = pl.when(pl.col("id").is_null()).then("line").otherwise(first)
+    rows = rows.with_columns(post=post.cast(pl.Int64), settles=0)
+    posts = rows.unique("post", keep="first", maintain_order=True)
+    pairs = pair_table(posts, population)
+    rows = rows.with_columns(as_classes(rows["label"], tuple(classes), {}))
+    answers = rows.filter(pl.col("label").is_not_null() | pl.col("skipped"))
+    answered = pairs.join(answers, "post", "semi")["row"]
+    check_random(population, population["row"].is_in(answered.implode()), classes)
+    return _Sample(posts.height, pairs, answers)

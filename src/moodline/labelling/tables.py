@@ -1,0 +1,39 @@
+"""Read the small tables of labelling: sheets, audits and word lists. They need no post's text."""
+
+from os import PathLike
+from pathlib import Path
+
+import polars as pl
+
+from moodline.errors import MoodlineError
+from moodline.options import Options
+from moodline.sources import files
+from moodline.sources.filler import without_filler
+from moodline.sources.frames import read_frame
+
+
+def read_table(source: object, heading: str) -> pl.DataFrame:
+    """A file or a pandas or Polars table. `heading` names a column that marks the header row."""
+    if not isinstance(source, str | PathLike):
+        return read_frame(source).table
+    path = Path(source).expanduser()
+    if not path.is_file():
+        raise MoodlineError(f"There is no file {path}.")
+    # Plain text is a table here too, and not a post on each line.
+    name = f"{path.name}.csv" if path.suffix.lower() in ("", ".txt") else path.name
+    try:
+        found = [raw for _, raw in files.records(name, path.read_bytes(), Options(heading))]
+    except MoodlineError as error:
+        raise MoodlineError(f"{path.name}: {error}") from None
+    if not found:
+        raise MoodlineError(f"{path.name} is empty.")
+    if broken := [line for raw in found for line in raw.damaged.values()]:
+        raise MoodlineError(f"{path.name}: the record on line {broken[0]:,} is broken or cut off.")
+    return pl.concat([without_filler(raw)[0] for raw in found], how="diagonal_relaxed")
+
+
+def cells(table: pl.DataFrame, column: str | None) -> pl.Series:
+    """A column as trimmed text, null where it is blank or the table has no such column."""
+    if column is None:
+        return pl.Series(dtype=pl.String).clear(table.height)
+    return table[column].cast(pl.String).str.strip_chars().replace("", None)
