@@ -18,6 +18,16 @@ def wilson(hits: pl.Expr, total: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
     return (centre - half).clip(0, share), (centre + half).clip(share, 1)
 
 
+def student(freedom: Numbers | float) -> Numbers:
+    """How many times a variance must grow, when few values gave it, for Z to serve as Student's t.
+
+    The first terms of Fisher's expansion.
+    """
+    inverse = 1 / np.maximum(freedom, 1)
+    ratio = 1 + (Z**2 + 1) / 4 * inverse + (5 * Z**4 + 16 * Z**2 + 3) / 96 * inverse**2
+    return np.asarray(ratio**2)
+
+
 def bootstrap_figures(counts: Labels) -> dict[str, Numbers]:
     """Each figure's low and high. Resampling posts is a multinomial draw from the cells."""
     total = counts.sum()

@@ -1,0 +1,46 @@
+"""An audit, lined up with grouped posts."""
+
+import logging
+from typing import TypeAlias
+
+import numpy as np
+import polars as pl
+
+from moodline.evaluation.correction import MIN_AUDIT, Calibration, calibrate
+from moodline.labelling.audits import Audit, AuditInput, match_audit
+from moodline.study.groups import Grouped, counted, one_hot
+
+log = logging.getLogger(__name__)
+
+AnyAudit: TypeAlias = "AuditInput | Audit"
+
+
+def matched(audit: AnyAudit, table: pl.DataFrame) -> Audit:
+    return audit if isinstance(audit, Audit) else match_audit(audit, table)
+
+
+def audit_labels(audit: AnyAudit, table: pl.DataFrame) -> pl.Series:
+    """People's labels of the posts that count, with null for those that were not audited."""
+    return matched(audit, table).labels.filter(table.select(counted(table)).to_series())
+
+
+def chances_of(grouped: Grouped) -> np.ndarray:
+    """The model's probabilities, or its labels in a table that has none."""
+    names = [f"p_{name}" for name in grouped.classes]
+    if not set(names) <= set(grouped.posts.columns):
+        return grouped.hits
+    chances = grouped.posts.select(pl.col(names).cast(pl.Float64)).to_numpy()
+    return np.where(np.isnan(chances), grouped.hits, chances)
+
+
+def calibration(grouped: Grouped, labels: pl.Series) -> Calibration | None:
+    """None where the audit is too small to correct anything."""
+    if labels.count() < MIN_AUDIT:
+        log.warning(
+            "Shares are not corrected: that takes %d audited posts, and there are %d.",
+            MIN_AUDIT,
+            labels.count(),
+        )
+        return None
+    rows = labels.is_not_null().arg_true().cast(pl.Int64).to_numpy()
+    return calibrate(chances_of(grouped), rows, one_hot(labels.drop_nulls(), grouped.classes))
