@@ -7,6 +7,7 @@ import polars as pl
 
 from moodline.errors import MoodlineError
 from moodline.evaluation import labels
+from moodline.evaluation.rules import label_origin
 from moodline.labelling.store import AUDIT, MODEL, RULE
 from moodline.labelling.tables import cells, read_table
 from moodline.sources.columns import find, listed
@@ -79,8 +80,17 @@ def _is_model_output(table: pl.DataFrame, label: pl.Series) -> bool:
     return bool((pl.Series(names).gather(chances.argmax(axis=1)) == "p_" + label).all())
 
 
-def check_random(population: pl.DataFrame, drawn: pl.Series, classes: list[str]) -> None:
-    """Refuse a sample that chance cannot have drawn. `drawn` marks its rows."""
+def check_table(population: pl.DataFrame, classes: list[str]) -> None:
+    """Refuse a sample that chance cannot have drawn, or labels that a lexicon made.
+
+    `population` has the labels in the column `audit`.
+    """
+    drawn = population["audit"].is_not_null()
+    if "text" in population.columns and (lexicon := _lexicon(population.filter(drawn))):
+        raise MoodlineError(
+            f"The audit's labels follow {lexicon}, a rule, and an audit needs a person's. "
+            + DRAW_ONE
+        )
     if names := [f"p_{name}" for name in classes if f"p_{name}" in population.columns]:
         sureness = population.select(pl.max_horizontal(names)).to_series()
         if abs(gap := _strays(sureness, drawn)) > _IMPOSSIBLE:
@@ -90,16 +100,22 @@ def check_random(population: pl.DataFrame, drawn: pl.Series, classes: list[str])
             )
     for name in classes:
         called = population["label"].cast(pl.String) == name
-        if _strays(called, drawn) > _IMPOSSIBLE and called.filter(drawn).sum() >= _ENOUGH:
+        among = called.filter(drawn).to_numpy()
+        if _strays(called, drawn) > _IMPOSSIBLE and among.sum() >= _ENOUGH:
             raise MoodlineError(
-                f"The model calls {called.filter(drawn).mean():.0%} of the audit's posts {name}, "  # type: ignore[str-bytes-safe]
-                f"and {called.mean():.0%} of all, so they are not a random sample. {DRAW_ONE}"
+                f"The model calls {among.mean():.0%} of the audit's posts {name}, "
+                f"and {called.to_numpy().mean():.0%} of all, so they are not a random sample. "
+                + DRAW_ONE
             )
     if "time" in population.columns and abs(_strays(population["time"], drawn)) > _IMPOSSIBLE:
         log.warning(
             "The audit's posts are not spread over time as a random sample is, so the correction "
             "holds only if the model errs alike throughout."
         )
+
+
+def _lexicon(audited: pl.DataFrame) -> str | None:
+    return label_origin(audited["text"], audited["audit"], models=False).name
 
 
 def _strays(values: pl.Series, drawn: pl.Series) -> float:

@@ -1,5 +1,6 @@
 """Tie an audit's labels to scored posts, and refuse any that would make a correction invalid."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -9,9 +10,10 @@ import polars as pl
 
 from moodline.errors import MoodlineError
 from moodline.evaluation.labels import as_classes
-from moodline.labelling.audit_tables import DRAW_ONE, check_random, read_audit
+from moodline.labelling.audit_tables import DRAW_ONE, check_table, read_audit
 from moodline.labelling.matching import pair_store, pair_table
 from moodline.labelling.store import AUDIT, FILE, Store
+from moodline.labelling.tables import as_offered
 from moodline.labelling.verdicts import agreement, verdicts
 from moodline.posts.table import SCORED, classes_of
 from moodline.sources.reading import OneInput
@@ -49,9 +51,14 @@ class Audit:
 @dataclass(frozen=True)
 class _Sample:
     drawn: int
-    pairs: pl.DataFrame
     answers: pl.DataFrame
-    outside: int = 0
+    posts: pl.DataFrame | Store
+    """A table's posts, or the store that holds all that were drawn from."""
+
+
+def check_audit(audit: AuditInput, classes: Sequence[str]) -> None:
+    """Refuse what can be refused before any post is scored."""
+    _open(audit, list(classes))
 
 
 def match_audit(audit: AuditInput, scored: pl.DataFrame) -> Audit:
@@ -59,36 +66,54 @@ def match_audit(audit: AuditInput, scored: pl.DataFrame) -> Audit:
     if not {"id", "text"} & set(scored.columns):
         raise MoodlineError("To match an audit, the scored posts need their id or their text.")
     classes = classes_of(scored)
+    sample = _open(audit, classes)
     counted = SCORED if "status" in scored.columns else pl.col("label").is_not_null()
     population = scored.with_columns(row=pl.int_range(pl.len())).filter(counted)
     population = population.with_columns(pl.col("^(id|text)$").cast(pl.String))
-    path = Path(audit).expanduser() if isinstance(audit, str | PathLike) else None
-    if path and (path.is_dir() or path.name == FILE):
-        sample = _from_store(Store(path if path.is_dir() else path.parent), population, classes)
+    if isinstance(sample.posts, Store):
+        pairs = pair_store(sample.posts.posts(), population)
+        outside = population.height - pairs.height
+        _check_outside(sample.posts, outside, population.height)
+        # A part of what was drawn from is fine: the audit's posts in it are a sample of it.
+        pairs = pairs.filter(pl.col("post") <= sample.drawn)
     else:
-        sample = _from_table(audit, population, classes)
+        pairs, outside = pair_table(sample.posts, population), 0
 
-    answers = sample.answers.join(sample.pairs, "post", "semi", maintain_order="left")
-    found = verdicts(answers).join(sample.pairs, "post")
+    answers = sample.answers.join(pairs, "post", "semi", maintain_order="left")
+    found = verdicts(answers).join(pairs, "post")
     given = found.drop_nulls("label")
     if given.is_empty():
-        raise MoodlineError("No post of the audit has a label yet.")
+        raise MoodlineError("None of the audit's labelled posts is among the scored posts.")
     labels = pl.Series("audit", dtype=pl.String).clear(scored.height)
+    labels = labels.scatter(given["row"], given["label"])
+    if not isinstance(sample.posts, Store):
+        check_table(population.with_columns(audit=labels.gather(population["row"])), classes)
     return Audit(
-        labels.scatter(given["row"], given["label"]),
+        labels,
         drawn=sample.drawn,
         labelled=given.height,
         skipped=found.height - given.height,
-        pending=sample.pairs.height - found.height,
-        unmatched=sample.drawn - sample.pairs.height,
+        pending=pairs.height - found.height,
+        unmatched=sample.drawn - pairs.height,
         disputed=int(given["tied"].sum()),
-        outside=sample.outside,
+        outside=outside,
         people=answers["person"].n_unique(),
         agreement=(agreement(answers) or {}).get("alpha"),
     )
 
 
-def _from_store(store: Store, population: pl.DataFrame, classes: list[str]) -> _Sample:
+def _open(audit: AuditInput, classes: list[str]) -> _Sample:
+    path = Path(audit).expanduser() if isinstance(audit, str | PathLike) else None
+    if path and (path.is_dir() or path.name == FILE):
+        sample = _from_store(Store(path if path.is_dir() else path.parent), classes)
+    else:
+        sample = _from_table(read_audit(audit), classes)
+    if not sample.answers["label"].count():
+        raise MoodlineError("No post of the audit has a label yet.")
+    return sample
+
+
+def _from_store(store: Store, classes: list[str]) -> _Sample:
     task = store.tasks().get(AUDIT)
     if task is None:
         raise MoodlineError(
@@ -96,17 +121,32 @@ def _from_store(store: Store, population: pl.DataFrame, classes: list[str]) -> _
             f"which picks posts by uncertainty and not at random. {DRAW_ONE}"
         )
     meanings = _meanings(task.classes, classes)
-    # A part of the posts that were drawn from is fine: the audit's posts in it are a sample of it.
-    pairs = pair_store(store.posts(), population)
-    outside = population.height - pairs.height
-    if outside > MOST_OUTSIDE * population.height:
+    answers = store.answers(AUDIT).with_columns(pl.col("label").replace(meanings))
+    return _Sample(task.size, answers, store)
+
+
+def _from_table(rows: pl.DataFrame, classes: list[str]) -> _Sample:
+    # Several rows for one id are several people's answers.
+    first = pl.min("line").over("id", "text")
+    post = pl.when(pl.col("id").is_null()).then("line").otherwise(first)
+    rows = rows.with_row_index("line").with_columns(
+        as_offered(rows["label"], rows["id"].fill_null("a post"), classes),
+        post=post.cast(pl.Int64),
+        settles=0,
+    )
+    posts = rows.unique("post", keep="first", maintain_order=True)
+    return _Sample(
+        posts.height, rows.filter(pl.col("label").is_not_null() | pl.col("skipped")), posts
+    )
+
+
+def _check_outside(store: Store, outside: int, scored: int) -> None:
+    if outside > MOST_OUTSIDE * scored:
         raise MoodlineError(
             f"The audit in {store.folder} was drawn from other posts: {outside:,} of these "
-            f"{population.height:,} had no chance of being in it. Use the same files, model and "
-            f"filters as it did ({store.described}), or draw a new one."
+            f"{scored:,} had no chance of being in it. Use the same files, model and filters as "
+            f"it did ({store.described}), or draw a new one."
         )
-    answers = store.answers(AUDIT).with_columns(pl.col("label").replace(meanings))
-    return _Sample(task.size, pairs.filter(pl.col("post") <= task.size), answers, outside)
 
 
 def _meanings(offered: list[str], classes: list[str]) -> dict[str, str]:
@@ -121,18 +161,3 @@ def _meanings(offered: list[str], classes: list[str]) -> dict[str, str]:
             f"({', '.join(classes)}). Use a model with the audit's classes, or draw a new audit."
         )
     return dict(zip(offered, meant, strict=True))
-
-
-def _from_table(source: object, population: pl.DataFrame, classes: list[str]) -> _Sample:
-    rows = read_audit(source).with_row_index("line")
-    # Several rows for one id are several people's answers.
-    first = pl.min("line").over("id", "text")
-    post = pl.when(pl.col("id").is_null()).then("line").otherwise(first)
-    rows = rows.with_columns(post=post.cast(pl.Int64), settles=0)
-    posts = rows.unique("post", keep="first", maintain_order=True)
-    pairs = pair_table(posts, population)
-    rows = rows.with_columns(as_classes(rows["label"], tuple(classes), {}))
-    answers = rows.filter(pl.col("label").is_not_null() | pl.col("skipped"))
-    answered = pairs.join(answers, "post", "semi")["row"]
-    check_random(population, population["row"].is_in(answered.implode()), classes)
-    return _Sample(posts.height, pairs, answers)

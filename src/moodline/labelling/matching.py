@@ -34,23 +34,23 @@ def pair_table(posts: pl.DataFrame, population: pl.DataFrame) -> pl.DataFrame:
     if not has_texts:
         _check_distinct(posts, population)
     else:
-        posts = posts.with_columns(text=_letters(posts["text"]))
+        posts = posts.with_columns(text=letters(posts["text"]))
         found = pairs.join(posts, "post").drop_nulls("text").join(population, "row")
-        if (found["text"] != _letters(found["text_right"])).sum() > found.height / 2:
+        if (found["text"] != letters(found["text_right"])).sum() > found.height / 2:
             raise MoodlineError(
                 "The audit's ids stand beside other texts here, so it is from another collection."
             )
         rest = posts if pairs.is_empty() else posts.filter(_ID.is_null())
         if not rest.is_empty():
             free = population.join(pairs, "row", "anti", maintain_order="left")
-            free = free.with_columns(text=_letters(free["text"]))
+            free = free.with_columns(text=letters(free["text"]))
             pairs = pairs.vstack(_pair(rest, free, [["text"]]))
     if pairs.is_empty():
         raise MoodlineError("No post of the audit is among the scored posts. Do the ids match?")
     return pairs
 
 
-def _letters(texts: pl.Series) -> pl.Series:
+def letters(texts: pl.Series) -> pl.Series:
     """What a text keeps through a spreadsheet, with its handles shown or hidden."""
     plain = prepare(repair(texts)).str.replace_all(rf"{ANY_HANDLE}|\[link\]|^'?rt @…", "")
     letters = plain.str.replace_all(r"[^\p{L}\p{N}\p{So}]", "")

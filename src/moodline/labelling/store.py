@@ -91,6 +91,11 @@ class Store:
         return cls(folder)
 
     @property
+    def mark(self) -> str:
+        """Tells this collection's rows from another's. It starts with a letter to stay text."""
+        return f"m{self.collection['digest'][:6]}"
+
+    @property
     def described(self) -> str:
         """The files and options that the posts came from."""
         settings = [f"{name} {value}" for name, value in self.collection["settings"].items()]

@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from moodline.errors import MoodlineError
+from moodline.evaluation.labels import as_classes
 from moodline.options import Options
 from moodline.sources import files
 from moodline.sources.filler import without_filler
@@ -37,3 +38,19 @@ def cells(table: pl.DataFrame, column: str | None) -> pl.Series:
     if column is None:
         return pl.Series(dtype=pl.String).clear(table.height)
     return table[column].cast(pl.String).str.strip_chars().replace("", None)
+
+
+def as_offered(written: pl.Series, names: pl.Series, classes: list[str]) -> pl.Series:
+    """Labels as the classes, in any spelling. A fault is reported with its row's name."""
+    try:
+        return as_classes(written, tuple(classes), {})
+    except MoodlineError:
+        for cell in written.drop_nulls().unique(maintain_order=True):
+            try:
+                as_classes(pl.Series([cell]), tuple(classes), {})
+            except MoodlineError:
+                raise MoodlineError(
+                    f"The label {cell[:30]!r} of {names.filter(written == cell)[0][:40]} is not "
+                    f"one of: {', '.join(classes)}, skip."
+                ) from None
+        raise

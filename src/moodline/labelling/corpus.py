@@ -1,0 +1,63 @@
+"""The labelled posts that `train` reads: people's labels where there are any, else first labels."""
+
+import logging
+
+import numpy as np
+import polars as pl
+
+from moodline.errors import MoodlineError
+from moodline.labelling.store import PERSON, REVIEW, Store
+from moodline.labelling.verdicts import verdicts
+
+log = logging.getLogger(__name__)
+
+_BY_PERSON = pl.col("label_source") == PERSON
+
+
+def corpus(store: Store, *, balance: bool = False, reviewed_only: bool = False) -> pl.DataFrame:
+    """`post`, `id`, `text`, `label` and `label_source`, in the store's random order."""
+    task = store.tasks().get(REVIEW)
+    if task is None:
+        raise MoodlineError(
+            f"{store.folder} holds only an audit, which is never used for training. "
+            "Make first labels with --model or --words."
+        )
+    said = verdicts(store.answers(REVIEW)).select("post", "tied", said="label", seen=True)
+    posts = store.queue(REVIEW).join(said, "post", "left").sort("post")
+    has_said = pl.col("said").is_not_null()
+    posts = posts.with_columns(
+        # A post without an id gets one that no spreadsheet takes for a number.
+        pl.col("id").fill_null(pl.format("{}-{}", pl.lit(store.mark), "post")),
+        label=pl.coalesce("said", "label"),
+        label_source=pl.when(has_said).then(pl.lit(PERSON)).otherwise("label_source"),
+    )
+    reasons = {
+        "disputed": pl.col("tied"),
+        "skipped": pl.col("seen") & ~has_said,
+        "no label": pl.col("label").is_null(),
+        "not reviewed": ~_BY_PERSON & reviewed_only,
+    }
+    left_out = {"in the audit, or copies": store.collection["ledger"]["scored"] - task.size}
+    for reason, rows in reasons.items():
+        kept = posts.filter(~rows.fill_null(False))
+        left_out[reason], posts = posts.height - kept.height, kept
+    if balance and not posts.is_empty():
+        kept = _balanced(posts, task.classes)
+        left_out["for balance"], posts = posts.height - kept.height, kept
+    counted = ", ".join(f"{reason}: {count:,}" for reason, count in left_out.items() if count)
+    if posts.is_empty():
+        raise MoodlineError(f"No labelled post is left to export ({counted}).")
+    if counted:
+        log.info("Left out of the corpus: %s.", counted.replace(":", ""))
+    return posts.select("post", "id", "text", "label", "label_source")
+
+
+def _balanced(posts: pl.DataFrame, classes: list[str]) -> pl.DataFrame:
+    """As many of each class as the rarest has: people's labels first, then posts at random."""
+    sizes = [int((posts["label"] == name).sum()) for name in classes]
+    if not min(sizes):
+        raise MoodlineError(
+            f"No post is labelled {classes[np.argmin(sizes)]}, so the classes cannot be balanced."
+        )
+    first = posts.sort(~_BY_PERSON, "post")
+    return first.filter(pl.int_range(pl.len()).over("label") < min(sizes)).sort("post")
