@@ -50,9 +50,13 @@ def difference(
 
 
 def compare(
-    grouped: Grouped, first: np.ndarray, second: np.ndarray, labels: pl.Series | None = None
+    grouped: Grouped,
+    first: np.ndarray,
+    second: np.ndarray,
+    labels: pl.Series | None = None,
+    more: Numbers | float = 0,
 ) -> pl.DataFrame:
-    """`first` and `second` mark posts. `labels` are an audit's."""
+    """`first` and `second` mark posts. `labels` are an audit's. `more` adds to their variances."""
     side = np.where(first, 0, np.where(second, 1, 2))
     sides = replace(grouped, groups=pl.Series(range(3)), group=side)
     posts = sides.counts.sum(axis=1)[:2]
@@ -61,7 +65,7 @@ def compare(
     joint = variances(sides.errors, signed, side // 2, 2, sides.accounts)[0]
     apart = sides.variances[:2]
     shares, spread = sides.shares[:2], apart * joint / apart.sum(axis=0)
-    spread = np.maximum(spread, 1 / posts[:, None])
+    spread = np.maximum(spread, 1 / posts[:, None]) + np.reshape(more, (-1, 1))
     method = "none"
     if labels is not None and (fit := calibration(sides, labels)):
         found = correct(fit, side, 3)

@@ -1,0 +1,108 @@
+"""Read what the user knows from elsewhere: dated events, and series such as daily cases."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from moodline.errors import MoodlineError
+from moodline.labelling.tables import cells, read_table
+from moodline.options import DateOrder, Options
+from moodline.posts.table import TIME
+from moodline.sources.columns import MISSING, find, listed
+from moodline.sources.formats import USUAL, spelling
+from moodline.sources.times import read_times
+from moodline.study.decimals import read_decimals
+from moodline.study.periods import period_of
+
+MAX_EVENTS, MAX_SERIES = 200, 12
+_DAYS = ["day", "date", "día", "fecha", *USUAL["time"]]
+_DAYLIKE = re.compile("date|fecha|day|^dia|week|semana|month|^mes$")
+_EVENTS = ["event", "evento", "name", "nombre", "label", "title", "título", "description"]
+_EVENTS += ["descripción", "acontecimiento", "suceso"]
+_ROW_NUMBERS = ["id", "index", "row", "unnamed0", "column1"]
+_ZONE = r"(?i)(:\d\d(?:\.\d+)?)\s*(?:z|utc|[+-]\d\d:?\d\d)$"
+
+
+def read_events(source: Any, date_order: DateOrder | None = None) -> pl.DataFrame:
+    """`day` and `event`, in order of time, from a file or table of dates and names."""
+    with _dated(source, date_order) as (days, table):
+        if len(days) > MAX_EVENTS:
+            raise MoodlineError(f"It has {len(days):,} events; the limit is {MAX_EVENTS}.")
+        worded = [name for name in table.columns if cells(table, name).str.contains(r"\p{L}").any()]
+        names = cells(table, find(table, _EVENTS) or next(iter(worded), None))
+        names = names.str.replace_all(r"\s+", " ").fill_null(days.cast(pl.String))
+        return pl.DataFrame({"day": days, "event": names}).unique().sort("day", "event")
+
+
+def read_series(source: Any, date_order: DateOrder | None = None) -> pl.DataFrame:
+    """`day`, `series` and `value`, from a file or table of dates and columns of numbers."""
+    with _dated(source, date_order) as (days, table):
+        read = [read_decimals(each) for each in table if spelling(each.name) not in _ROW_NUMBERS]
+        numbers = [column for column in read if column is not None]
+        if not numbers:
+            raise MoodlineError(f"No column of numbers among: {listed(table.columns)}.")
+        if len(numbers) > MAX_SERIES:
+            raise MoodlineError(f"It has {len(numbers):,} series; the limit is {MAX_SERIES}.")
+        names = {column.name: pl.lit(column.name) for column in numbers}
+        if "series" in table.columns and list(names) == ["value"]:
+            names["value"] = pl.lit(cells(table, "series"))
+        long = pl.concat(
+            pl.select(day=days, series=names[column.name], value=column) for column in numbers
+        )
+        long = long.drop_nulls().unique(maintain_order=True)
+        twice = long.filter(long.select("day", "series").is_duplicated())
+        if twice.height:
+            raise MoodlineError(
+                f"{twice['day'][0]} has several values of {twice['series'][0]!r}. "
+                "Keep one row for each day, such as those of one region."
+            )
+        return long.sort(pl.int_range(pl.len()).min().over("series"), "day")
+
+
+def series_by(series: pl.DataFrame, period: str) -> pl.DataFrame:
+    """Each series' mean in each day, week or month."""
+    starts = period_of(series["day"].cast(pl.Datetime("us")), period).alias(period)
+    return series.group_by(starts, "series", maintain_order=True).agg(pl.mean("value"))
+
+
+@contextmanager
+def _dated(source: Any, order: DateOrder | None) -> Iterator[tuple[pl.Series, pl.DataFrame]]:
+    """Each row's day, and the other columns. A fault in them is told with the file's name."""
+    table = read_table(source, "date")
+    try:
+        yield _split(table, Options(date_order=order))
+    except MoodlineError as error:
+        name = Path(source).name if isinstance(source, str | PathLike) else "The table"
+        raise MoodlineError(f"{name}: {error}") from None
+
+
+def _split(table: pl.DataFrame, options: Options) -> tuple[pl.Series, pl.DataFrame]:
+    table = table.select(name for name, kind in table.schema.items() if not kind.is_nested())
+    if table.width in (1, 2) and re.match(r"\d+\W+\w+\W+\d", table.columns[0]):
+        # No header: the names are the first row.
+        first = pl.DataFrame({name: [name] for name in table.columns})
+        table = pl.concat([first, table.cast(pl.String)])
+        table.columns = ["date", "value"][: table.width]
+    likely = [name for name in table.columns if _DAYLIKE.search(spelling(name))]
+    column = find(table, _DAYS) or next(iter(likely), None)
+    if column is None:
+        raise MoodlineError(f"No column called date or day among: {listed(table.columns)}.")
+    if table.is_empty():
+        raise MoodlineError("It has no rows.")
+    # A day is taken as it is written, whatever its zone.
+    written = cells(table, column).replace(MISSING, None).str.replace(_ZONE, "$1")
+    written = written.str.replace(r"^(\d{4}-\d\d)$", "$1-01")
+    days = read_times(written, pl.Series(dtype=TIME).clear(table.height), options).times.dt.date()
+    if days.null_count():
+        row = days.is_null().arg_max()
+        assert row is not None
+        held = ", ".join(str(cell)[:40] for cell in table.row(row) if cell is not None)
+        raise MoodlineError(
+            f"The row {held!r} has no date that can be read. Write it as YYYY-MM-DD."
+        )
+    return days, table.drop(column)
