@@ -25,7 +25,7 @@ _ENOUGH = 20
 
 def read_audit(source: object) -> pl.DataFrame:
     """The audit's rows: `id`, `text`, `person`, `label` as it was written, and `skipped`."""
-    table = _audit_rows(read_table(source, "label"))
+    table = _audit_rows(read_table(source, labels.COLUMNS))
     column = find(table, ["label_original", *labels.COLUMNS])
     named, text = find(table, USUAL["id"]), find(table, USUAL["text"])
     if column is None or not (named or text):

@@ -18,24 +18,36 @@ NEW, SHARED, SKIPPED, DISPUTES = "new", "shared", "skipped", "disputes"
 LONGEST_NAME = 60
 _RECENT = 50
 _ANSWERED = "SELECT 1 FROM answers WHERE purpose = :purpose AND post = queue.post"
-_NEXT = {
-    NEW: f"NOT EXISTS ({_ANSWERED} AND person = :person AND NOT settles)",
-    SHARED: f"NOT EXISTS ({_ANSWERED} AND (label IS NOT NULL OR person = :person))",
-}
-_OWN = """
-SELECT own.label, queue.label, post FROM (
-    SELECT post, label, max(answer) AS answer FROM answers
-    WHERE purpose = :purpose AND person = :person AND NOT settles GROUP BY post
-) AS own CROSS JOIN queue USING (post) WHERE purpose = :purpose ORDER BY answer
+_FIRST = """
+SELECT post FROM queue WHERE purpose = :purpose AND NOT EXISTS ({}) ORDER BY place LIMIT 1
 """
-_OTHERS = """
+_NEXT = {
+    NEW: _FIRST.format(f"{_ANSWERED} AND person = :person AND settles = 0"),
+    SHARED: _FIRST.format(f"{_ANSWERED} AND (label IS NOT NULL OR person = :person)"),
+    SKIPPED: """
+        SELECT post FROM standing CROSS JOIN queue USING (purpose, post) WHERE purpose = :purpose
+        AND person = :person AND settles = 0 AND standing.label IS NULL ORDER BY answer LIMIT 1
+    """,
+}
+_OWN = "purpose = :purpose AND person = :person AND settles = :settles"
+_COUNTS = f"""
+SELECT count(*), count(*) - count(own.label) FROM (
+    SELECT post, label, max(answer) FROM answers WHERE {_OWN} GROUP BY post
+) AS own CROSS JOIN queue USING (post) WHERE purpose = :purpose
+"""
+# The + keeps SQLite from the index, so that it reads back from the newest answer and stops early.
+_CHANGES = f"""
+SELECT answers.label != queue.label FROM answers CROSS JOIN queue USING (purpose, post)
+WHERE +{_OWN} AND answers.label IS NOT NULL AND queue.label IS NOT NULL
+ORDER BY answer DESC LIMIT {_RECENT}
+"""
+_LATEST = f"""
+SELECT answer, post FROM answers CROSS JOIN queue USING (purpose, post)
+WHERE +{_OWN} AND via = 'page' ORDER BY answer DESC LIMIT 1
+"""
+_DONE_BY_ALL = """
 SELECT count(DISTINCT post) FROM answers CROSS JOIN queue USING (purpose, post)
 WHERE purpose = :purpose AND (answers.label IS NOT NULL OR person = :person)
-"""
-_LATEST = """
-SELECT answer, post FROM answers CROSS JOIN queue USING (purpose, post)
-WHERE purpose = :purpose AND person = :person AND via = 'page' AND settles = :settles
-ORDER BY answer DESC LIMIT 1
 """
 
 
@@ -87,24 +99,23 @@ class Desk:
         """The next post, or this one, and the progress. An audit's post comes with no guess."""
         tasks = self.store.tasks()
         with self.store.transaction() as database:
-            own = database.execute(_OWN, self._values).fetchall()
-            skipped = [number for label, _, number in own if label is None]
-            done, total, votes = len(own), tasks[self.purpose].size, []
+            done, skipped = database.execute(_COUNTS, self._values).fetchone()
+            total, votes = tasks[self.purpose].size, []
             if self.pile == DISPUTES:
-                answers = self.store.answers(self.purpose)
+                answers = self.store.answers(self.purpose, contested=True)
                 waiting = self._disputes(answers)
                 done = answers.filter(settles=1).drop_nulls("label")["post"].n_unique()
                 total, post = done + len(waiting), post or next(iter(waiting), None)
                 votes = answers.filter(post=post or 0, settles=0).drop_nulls("label").to_dicts()
-            elif self.pile == SKIPPED:
-                done, post = done - len(skipped), post or next(iter(skipped), None)
-            else:
-                post = post or self._next(database)
-                if self.pile == SHARED:
-                    (done,) = database.execute(_OTHERS, self._values).fetchone()
+            elif post is None:
+                (post,) = database.execute(_NEXT[self.pile], self._values).fetchone() or [None]
+            if self.pile == SKIPPED:
+                done -= skipped
+            elif self.pile == SHARED:
+                (done,) = database.execute(_DONE_BY_ALL, self._values).fetchone()
             shown = post and self._post(database, post)
+            changes = [changed for (changed,) in database.execute(_CHANGES, self._values)]
             can_undo = database.execute(_LATEST, self._values).fetchone() is not None
-        changes = [label != first for label, first, _ in own if label and first][-_RECENT:]
         return {
             "purpose": self.purpose,
             "person": self.person,
@@ -116,7 +127,7 @@ class Desk:
             "post": shown and shown | {"votes": votes},
             "done": done,
             "total": total,
-            "skipped": len(skipped),
+            "skipped": skipped,
             "recent": {"seen": len(changes), "changed": sum(changes)},
             "can_undo": can_undo,
         }
@@ -129,11 +140,6 @@ class Desk:
             "agreement": agreement(answers),
             "disputes": len(self._disputes(answers)),
         }
-
-    def _next(self, database: sqlite3.Connection) -> int | None:
-        query = f"SELECT post FROM queue WHERE purpose = :purpose AND {_NEXT[self.pile]}"
-        found = database.execute(f"{query} ORDER BY place LIMIT 1", self._values).fetchone()
-        return int(found[0]) if found else None
 
     def _disputes(self, answers: pl.DataFrame) -> list[int]:
         """One that was skipped goes to the back."""
@@ -151,5 +157,6 @@ class Desk:
         text, suggestion = found
         if not self.show_handles:
             text = pl.select(without_handles(pl.lit(text))).item()
+        suggests = self.purpose == REVIEW and self.pile != DISPUTES
         shown = {"number": post, "text": text}
-        return shown | {"suggestion": suggestion} if self.purpose == REVIEW else shown
+        return shown | {"suggestion": suggestion} if suggests else shown

@@ -35,7 +35,6 @@ STRONG = 0.6
 """From this score up, a post is very positive."""
 
 _LEAST = 1e-6
-_NEUTRAL = {"vader": 0.04995, "textblob": 1e-6}
 _MODEL_NEUTRAL = 1 / 3
 _OTHER_LANGUAGE = 0.25
 # The user's own words may be in any language.
@@ -68,14 +67,10 @@ def labeller(model: ModelChoice | None, words: object = None) -> Labeller:
         rate = partial(wordlists.rate, words=wordlists.spanish())
         return Labeller(SPANISH, load("fast"), rate, wordlists.SPANISH_NEUTRAL, "es")
     loaded = load("default" if model is None else model)
-    if (name := loaded.name) in _NEUTRAL:
-        return Labeller(name, loaded, partial(_ratings, loaded), _NEUTRAL[name], "en")
+    # A model that was trained on VADER's labels may well bear its name.
+    if (name := loaded.name) in lexicons.NEUTRAL and model in (name, loaded):
+        return Labeller(name, loaded, partial(lexicons.ratings, name), lexicons.NEUTRAL[name], "en")
     return Labeller(loaded.name, loaded)
-
-
-def _ratings(lexicon: Model, texts: pl.Series) -> Numbers:
-    odds = score_texts(texts, lexicon).select(pl.col("p_positive") / pl.col("p_negative"))
-    return (np.log(odds.to_numpy()[:, 0].astype(float)) / (2 * lexicons._STEEPNESS)).round(6)
 
 
 def class_names(classes: int | str | Sequence[str]) -> list[str]:
@@ -127,7 +122,11 @@ def first_labels(
 
 def _cuts(classes: int, thresholds: Sequence[float] | None, neutral: float) -> Numbers:
     """Where one class ends. Two classes have a gap between them, in which posts get no label."""
-    usual = {2: [0], 3: [-neutral, neutral], 5: [-STRONG, -neutral, neutral, STRONG]}
+    usual: dict[int, list[float]] = {
+        2: [0],
+        3: [-neutral, neutral],
+        5: [-STRONG, -neutral, neutral, STRONG],
+    }
     cuts = list(usual[classes] if thresholds is None else thresholds)
     if classes == 2 and len(cuts) == 1:
         cuts *= 2

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from moodline.errors import MoodlineError
-from moodline.models.preparation import ANY_HANDLE, prepare
+from moodline.posts.hiding import without_handles
 from moodline.posts.repair import repair
 from moodline.posts.table import TIME
 
@@ -52,9 +52,13 @@ def pair_table(posts: pl.DataFrame, population: pl.DataFrame) -> pl.DataFrame:
 
 def letters(texts: pl.Series) -> pl.Series:
     """What a text keeps through a spreadsheet, with its handles shown or hidden."""
-    plain = prepare(repair(texts)).str.replace_all(rf"{ANY_HANDLE}|\[link\]|^'?rt @…", "")
-    letters = plain.str.replace_all(r"[^\p{L}\p{N}\p{So}]", "")
-    return letters.zip_with(letters != "", texts).set(texts.is_null(), None)
+    text = pl.col("text")
+    own = without_handles(text).str.replace_all(r"^'?\s*RT @…|\[link\]", "")
+    kept = own.str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}\p{So}]+", "")
+    rows = repair(texts).to_frame("text").lazy()
+    return (
+        rows.select(kept.replace("", None).fill_null(text)).collect(engine="streaming").to_series()
+    )
 
 
 def _check_distinct(posts: pl.DataFrame, population: pl.DataFrame) -> None:

@@ -12,12 +12,13 @@ from typing import Any
 
 import polars as pl
 
-from moodline.errors import MoodlineError, optional
+from moodline.errors import MoodlineError
 from moodline.labelling import sheets, tasks
 from moodline.labelling.collection import gather
 from moodline.labelling.corpus import corpus
 from moodline.labelling.desk import checked_name
 from moodline.labelling.first_labels import class_names, labeller
+from moodline.labelling.server import listen
 from moodline.labelling.status import status
 from moodline.labelling.store import AUDIT, REVIEW, Store
 from moodline.models.loading import ModelChoice
@@ -60,11 +61,13 @@ class Labels:
         """Serve the page until interrupted. It opens on `task`: "audit" or "review"."""
         if lang not in (None, *PAGE_LANGUAGES):
             raise MoodlineError(f"The page's language is en or es, not {lang!r}.")
-        optional("flask", "review")
-        from moodline.labelling.server import listen
-
-        purposes = self._purposes(task)
-        latest = self._latest("purpose")
+        purposes, sizes = self._purposes(task), self._store.tasks()
+        unfinished = [
+            each
+            for each in purposes
+            if self._store.answers(each)["post"].n_unique() < sizes[each].size
+        ]
+        purposes, latest = unfinished or purposes, self._latest("purpose")
         start = {
             "purpose": latest if latest in purposes else purposes[0],
             "person": self._person(name),
@@ -174,7 +177,7 @@ def label(
             by = labeller(**choice)
         names = names or (review.classes if review else list(by.model.classes))
         cuts = None if thresholds is None else [float(cut) for cut in thresholds]
-        tasks.propose(store, by, names, cuts, {"choice": _storable(choice)})
+        tasks.propose(store, by, names, cuts, _storable(choice))
     return Labels(path)
 
 

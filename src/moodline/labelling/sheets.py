@@ -9,8 +9,9 @@ from collections import Counter
 from pathlib import Path
 
 import polars as pl
+import xlsxwriter
 
-from moodline.errors import MoodlineError, optional
+from moodline.errors import MoodlineError
 from moodline.labelling.audit_tables import SKIPS
 from moodline.labelling.store import AUDIT, REVIEW, Store, Task
 from moodline.labelling.tables import as_offered, cells, read_table
@@ -22,7 +23,7 @@ log = logging.getLogger(__name__)
 
 MOST_TO_REVIEW = 20_000
 
-_REF = r"^(?P<mark>\w+)-(?P<task>[ar])(?P<post>\d{1,10})-(?P<was>\d)$"
+_REF = r"^(?P<mark>\w+)-(?P<task>[ar])(?P<post>\d{1,10})-(?P<was>\d{1,3})$"
 _WIDTHS = {"text": 90, "label": 16, "suggestion": 16, "id": 22, "ref": 22}
 _DIGITS_KEPT = 11  # a spreadsheet writes longer numbers as 1.23E+11
 
@@ -71,9 +72,8 @@ def _rows(store: Store, task: Task, person: str) -> pl.DataFrame:
 
 def _write_workbook(sheet: pl.DataFrame, path: Path, tasks: list[Task]) -> None:
     """Every cell is text, and each label has a list to choose from."""
-    writer = optional("xlsxwriter", "review")
     with staging(path.parent) as stage:
-        with writer.Workbook(stage / "sheet.xlsx") as book:
+        with xlsxwriter.Workbook(stage / "sheet.xlsx") as book:
             page = book.add_worksheet("labels")
             text = book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"})
             page.write_row(0, 0, sheet.columns, book.add_format({"bold": True}))
@@ -94,7 +94,7 @@ def _write_workbook(sheet: pl.DataFrame, path: Path, tasks: list[Task]) -> None:
 
 def read_sheet(store: Store, source: object, person: str | None) -> dict[str, int]:
     """Store every label, or none if a row is at fault. Returns what became of the rows."""
-    table = read_table(source, "ref")
+    table = read_table(source, ["ref"])
     ref, label = find(table, ["ref"]), find(table, ["label", "etiqueta"])
     if ref is None or label is None:
         raise MoodlineError(
@@ -119,7 +119,9 @@ def read_sheet(store: Store, source: object, person: str | None) -> dict[str, in
     answers = []
     for purpose in {AUDIT, REVIEW} & set(tasks):
         new = _new_answers(store, tasks[purpose], rows.filter(task=purpose[0]), counts)
-        answers += [(purpose, *row, False, "sheet") for row in new.iter_rows()]
+        answers += [
+            (purpose, post, name, said, False, "sheet") for post, name, said in new.iter_rows()
+        ]
     store.add_answers(answers)
     return dict(+counts)
 

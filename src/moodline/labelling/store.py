@@ -42,12 +42,16 @@ CREATE TABLE answers (
     person TEXT NOT NULL, label TEXT, settles INTEGER NOT NULL, via TEXT NOT NULL,
     time TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
-CREATE INDEX answers_by_post ON answers (purpose, post, person, settles);
-CREATE VIEW standing AS SELECT * FROM answers WHERE answer IN (
-    SELECT max(answer) FROM answers GROUP BY purpose, post, person, settles
+CREATE INDEX answers_by_post ON answers (purpose, post, person, settles, label);
+CREATE VIEW standing AS SELECT * FROM answers AS a WHERE NOT EXISTS (
+    SELECT 1 FROM answers WHERE answer > a.answer
+    AND purpose = a.purpose AND post = a.post AND person = a.person AND settles = a.settles
 );
 CREATE TABLE exported (post INTEGER PRIMARY KEY);
 """
+_CONTESTED = """AND post IN (
+    SELECT post FROM answers WHERE purpose = ?1 GROUP BY post HAVING min(label) < max(label)
+)"""
 _NUMBERS = {"post", "time", "original", "settles"}
 _PATIENCE = 30
 
@@ -104,9 +108,8 @@ class Store:
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """What is written in the block is on the disk, all or nothing, when the block ends."""
-        address = (self.folder / FILE).resolve().as_uri() + "?mode=rw"
         try:
-            with closing(sqlite3.connect(address, _PATIENCE, uri=True)) as database, database:
+            with closing(sqlite3.connect(self.folder / FILE, _PATIENCE)) as database, database:
                 yield database
         except sqlite3.DatabaseError as error:
             raise MoodlineError(f"The labels in {self.folder} cannot be used: {error}.") from None
@@ -138,11 +141,12 @@ class Store:
             purpose,
         )
 
-    def answers(self, purpose: str) -> pl.DataFrame:
-        """The answers that stand for a task's posts, earliest first."""
+    def answers(self, purpose: str, *, contested: bool = False) -> pl.DataFrame:
+        """The answers that stand for a task's posts, or only contested ones, earliest first."""
         return self.table(
             "SELECT post, person, standing.label, settles FROM standing "
-            "CROSS JOIN queue USING (purpose, post) WHERE purpose = ? ORDER BY answer",
+            "CROSS JOIN queue USING (purpose, post) "
+            f"WHERE purpose = ?1 {_CONTESTED * contested} ORDER BY answer",
             purpose,
         )
 

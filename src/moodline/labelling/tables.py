@@ -1,5 +1,6 @@
 """Read the small tables of labelling: sheets, audits and word lists. They need no post's text."""
 
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -9,28 +10,37 @@ from moodline.errors import MoodlineError
 from moodline.evaluation.labels import as_classes
 from moodline.options import Options
 from moodline.sources import files
+from moodline.sources.columns import find
 from moodline.sources.filler import without_filler
 from moodline.sources.frames import read_frame
+from moodline.sources.raw import Raw
 
 
-def read_table(source: object, heading: str) -> pl.DataFrame:
-    """A file or a pandas or Polars table. `heading` names a column that marks the header row."""
+def read_table(source: object, headings: Sequence[str]) -> pl.DataFrame:
+    """A file or a pandas or Polars table. One of the `headings`, if any, marks the header row."""
     if not isinstance(source, str | PathLike):
         return read_frame(source).table
     path = Path(source).expanduser()
     if not path.is_file():
         raise MoodlineError(f"There is no file {path}.")
-    # Plain text is a table here too, and not a post on each line.
-    name = f"{path.name}.csv" if path.suffix.lower() in ("", ".txt") else path.name
     try:
-        found = [raw for _, raw in files.records(name, path.read_bytes(), Options(heading))]
+        readings = (_records(path, heading) for heading in headings)
+        headed = (raws for raws in readings if find(raws[0].table, list(headings)))
+        found = next(headed, None) or _records(path, headings[0])
     except MoodlineError as error:
         raise MoodlineError(f"{path.name}: {error}") from None
-    if not found:
-        raise MoodlineError(f"{path.name} is empty.")
     if broken := [line for raw in found for line in raw.damaged.values()]:
         raise MoodlineError(f"{path.name}: the record on line {broken[0]:,} is broken or cut off.")
     return pl.concat([without_filler(raw)[0] for raw in found], how="diagonal_relaxed")
+
+
+def _records(path: Path, heading: str) -> list[Raw]:
+    # Plain text is a table here too, and not a post on each line.
+    name = f"{path.name}.csv" if path.suffix.lower() in ("", ".txt") else path.name
+    found = [raw for _, raw in files.records(name, path.read_bytes(), Options(text_column=heading))]
+    if not found:
+        raise MoodlineError("It is empty.")
+    return found
 
 
 def cells(table: pl.DataFrame, column: str | None) -> pl.Series:

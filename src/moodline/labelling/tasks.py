@@ -6,10 +6,12 @@ from typing import Any
 
 import polars as pl
 
+from moodline._version import __version__
 from moodline.errors import MoodlineError
-from moodline.labelling.first_labels import Labeller, first_labels
+from moodline.labelling.first_labels import SPANISH, Labeller, first_labels
 from moodline.labelling.matching import letters
 from moodline.labelling.store import AUDIT, REVIEW, Store
+from moodline.models.loading import NAMES
 from moodline.posts.patterns import CUT
 
 log = logging.getLogger(__name__)
@@ -22,7 +24,10 @@ _TELLING = 20
 def draw_audit(store: Store, size: int, classes: Sequence[str]) -> None:
     """The store's first posts. A larger audit holds the smaller one, and is as random."""
     _check_classes(store, AUDIT, classes)
-    earlier, posts = store.tasks().get(AUDIT), store.posts()
+    earlier = store.tasks().get(AUDIT)
+    if earlier and (earlier.size, earlier.classes) == (size, list(classes)):
+        return
+    posts = store.posts()
     if size > posts.height:
         log.info("There are only %s posts, so the audit has them all.", f"{posts.height:,}")
     if earlier and size < earlier.size:
@@ -31,6 +36,13 @@ def draw_audit(store: Store, size: int, classes: Sequence[str]) -> None:
     queue = posts.head(size).select("post", label=None, label_source=None)
     withheld = _withheld(posts, size)
     store.set_task(AUDIT, classes, queue, {}, withheld.to_list())
+    log.info(
+        "The audit is %s random posts of %s (%s), to be labelled %s.",
+        f"{queue.height:,}",
+        f"{posts.height:,}",
+        store.described,
+        ", ".join(classes),
+    )
     exported = store.table("SELECT post FROM exported")["post"]
     if overlap := exported.is_in(withheld.implode()).sum():
         log.warning(
@@ -44,18 +56,27 @@ def propose(
     by: Labeller,
     classes: Sequence[str],
     thresholds: Sequence[float] | None,
-    origin: dict[str, Any],
+    choice: dict[str, str | None] | None,
 ) -> None:
-    """Give first labels, and queue them with the most doubtful first. People's labels are kept."""
+    """Give first labels, and queue them with the most doubtful first. People's labels are kept.
+
+    `choice` is what the user named as the model or word list, if it can be named again.
+    """
     _check_classes(store, REVIEW, classes)
-    audit, posts = store.tasks().get(AUDIT), store.posts()
+    audit, earlier = store.tasks().get(AUDIT), store.tasks().get(REVIEW)
+    origin: dict[str, Any] = {"choice": choice, "name": by.name, "source": by.source}
+    origin |= {"thresholds": thresholds, "moodline": __version__}
+    # A folder or a file may have changed since the last time, but not what is built in.
+    is_built_in = choice is not None and choice["model"] in (*NAMES, SPANISH)
+    if is_built_in and earlier and (earlier.origin, earlier.classes) == (origin, list(classes)):
+        return
+    posts = store.posts()
     free = ~_POST.is_in(_withheld(posts, audit.size if audit else 0).implode())
     posts = posts.filter(free & (pl.col("original") == _POST))
     queue = posts.select("post", label=None, label_source=None)
     if not posts.is_empty():
         queue = posts.hstack(first_labels(posts["text"], by, classes, thresholds))
         queue = queue.sort("doubt", descending=True, nulls_last=True, maintain_order=True)
-    origin = origin | {"name": by.name, "source": by.source, "thresholds": thresholds}
     store.set_task(REVIEW, classes, queue, origin)
 
 
@@ -79,7 +100,7 @@ def _withheld(posts: pl.DataFrame, size: int) -> pl.Series:
     cut = long.filter(pl.col("text").str.contains(CUT)).with_columns(opening)
     pairs = cut.join(audited.to_frame().with_columns(opening), "opening")
     related = [
-        long.filter(_WORDS.str.contains_any(audited.implode()))["original"],
+        long.filter(_WORDS.str.contains_any(pl.lit(audited).implode()))["original"],
         pairs.filter(pl.col("words_right").str.starts_with(_WORDS))["original"],
     ]
     original = pl.col("original")

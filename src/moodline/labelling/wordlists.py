@@ -4,7 +4,6 @@ import logging
 import re
 import tomllib
 from importlib.resources import files
-from os import PathLike
 
 import numpy as np
 import polars as pl
@@ -39,9 +38,9 @@ def spanish() -> pl.DataFrame:
     return pl.DataFrame(rows, ["word", "score"], orient="row")
 
 
-def read_words(source: "str | PathLike[str] | object") -> pl.DataFrame:
+def read_words(source: object) -> pl.DataFrame:
     """A table of words and their scores or sentiments, with a header or without."""
-    table = read_table(source, "word")
+    table = read_table(source, _WORD_COLUMNS)
     if table.width < 2:
         raise MoodlineError("A word list has two columns: a word, and its score or sentiment.")
     word = find(table, _WORD_COLUMNS) or table.columns[0]

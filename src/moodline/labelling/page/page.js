@@ -78,7 +78,7 @@ function choice(label, index) {
   return element(
     "button",
     { type: "button", className: `${tone} ${suggested ? "suggested" : ""}`, onclick: () => answer(label) },
-    element("kbd", {}, String(index + 1)),
+    element("kbd", { hidden: index > 8 }, String(index + 1)),
     element("b", {}, className(label)),
     element("small", {}, note),
   );
