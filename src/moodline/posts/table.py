@@ -37,6 +37,9 @@ class Status(StrEnum):
     REPOST = "repost"
     EMPTY = "empty"
     LANGUAGE = "language"
+    ADVERT = "advert"
+    COPY_PASTE = "copy_paste"
+    OFF_TOPIC = "off_topic"
 
 
 WAITING = pl.col("status").is_null()

@@ -1,0 +1,39 @@
+"""Adverts, giveaways and money schemes, by several signs together."""
+
+from typing import Any
+
+import polars as pl
+
+from moodline.posts.patterns import LINK, WORD_EDGE
+from moodline.study.corpus import Corpus
+from moodline.study.terms import data_file
+
+_ENOUGH = 3
+
+
+def adverts(corpus: Corpus) -> pl.Series:
+    """For each voice, the words that mark it as an advert, or null."""
+    signs = data_file("noise/adverts.toml")["signs"]
+    patterns = {kind: _pattern(sign) for kind, sign in signs.items()}
+    selling = [kind for kind, sign in signs.items() if sign["points"] > 0]
+    voices = corpus.voices.select("voice", "text", plain=corpus.folded)
+    plain = pl.col("plain")
+    suspects = voices.filter(plain.str.contains("|".join(patterns[kind] for kind in selling)))
+    found = suspects.select(
+        "voice", "text", **{kind: plain.str.extract(each, 0) for kind, each in patterns.items()}
+    )
+    points = pl.sum_horizontal(
+        pl.col("text").str.contains(LINK),
+        *(pl.col(kind).is_not_null() * sign["points"] for kind, sign in signs.items()),
+    )
+    words = pl.concat_list(pl.col(selling).str.replace(r"^\W+", "")).list.drop_nulls()
+    flagged = found.filter(points >= _ENOUGH).select(
+        "voice", evidence=words.list.unique(maintain_order=True).list.join(", ")
+    )
+    return voices.join(flagged, "voice", "left", maintain_order="left")["evidence"]
+
+
+def _pattern(sign: dict[str, Any]) -> str:
+    anywhere = [WORD_EDGE + f"(?:{each})" for each in sign["patterns"]]
+    opening = [rf"(?:^|[^\w\s,'] *|\n *)(?:{each})" for each in sign.get("commands", [])]
+    return f"(?:{'|'.join(anywhere + opening)}){WORD_EDGE}"

@@ -1,0 +1,71 @@
+"""A topic's terms and name."""
+
+from collections import Counter
+from itertools import product
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from moodline.study.corpus import Corpus
+from moodline.study.terms import telling
+from moodline.study.topics.stems import stem
+
+TERMS, NAME_TERMS = 10, 3
+_CANDIDATES = 100
+_FEWEST_ORIGINALS = 5
+_PREFERENCE = {"phrase": 1.7, "word": 1.0, "hashtag": 0.7}
+_SPELLING_POSTS = 2000
+
+
+def terms_of(corpus: Corpus, inside: NDArray[np.bool_]) -> list[str]:
+    """The terms that are both common among these voices and rare elsewhere, with no repeats."""
+    if (inside & corpus.originals).sum() >= _FEWEST_ORIGINALS:
+        inside = inside & corpus.originals
+    term, size = pl.col("term"), int(inside.sum())
+    counts = corpus.terms.table.with_columns(
+        own=corpus.terms.counts(inside), every=corpus.original_counts
+    )
+    rest = max(int(corpus.originals.sum()) - size, 0) + 1
+    share = pl.col("own") / size
+    elsewhere = ((pl.col("every") - pl.col("own")).clip(0) + 0.5) / rest
+    preference = pl.col("kind").replace_strict(_PREFERENCE)
+    ranked = counts.filter(pl.col("own") > 1, share > elsewhere).select(
+        term, rank=-share * (share / elsewhere).log() * preference
+    )
+    ranked = ranked.bottom_k(_CANDIDATES, by=["rank", "term"]).sort("rank", "term")
+    word = pl.element()
+    words = term.str.strip_prefix("#").str.split(" ")
+    candidates = ranked.filter(telling(words.list.last())).select(
+        term, stems=words.list.eval(stem(word.filter(telling(word))))
+    )
+    kept: dict[str, list[str]] = {}
+    for candidate, stems in candidates.iter_rows():
+        said = [each for others in kept.values() for each in others]
+        if stems and not any(_overlap(*pair) for pair in product(stems, said)):
+            kept[candidate] = stems
+    return list(kept)[:TERMS]
+
+
+def _overlap(first: str, second: str) -> bool:
+    """As do "toilet" and "#toiletpaper", or "approved" and "approval"."""
+    short, long = sorted((first, second), key=len)
+    return short == long or (len(short) >= 4 and short in long) or short[:6] == long[:6]
+
+
+def as_written(terms: list[str], texts: pl.Series) -> list[str]:
+    """Each term with capitals, where most of these texts give it some: NHS, Buenos Aires."""
+    written, some = [], texts.gather_every(len(texts) // _SPELLING_POSTS + 1)
+    for term in terms:
+        pattern = rf"(?i)(?:^|\W){pl.escape_regex(term)}(?:$|\W)"
+        uses = some.str.extract(pattern, 0).drop_nulls()
+        forms = Counter(uses.str.extract(f"(?i){pl.escape_regex(term)}", 0).sort())
+        capitals = forms[term] < 0.25 * forms.total()
+        written.append(forms.most_common(1)[0][0] if capitals else term)
+    return written
+
+
+def name_of(terms: list[str], taken: list[str]) -> str:
+    names = (", ".join(terms[:count]) for count in range(NAME_TERMS, TERMS + 1))
+    free = next((name for name in names if name not in taken), None)
+    return free or f"{', '.join(terms[:NAME_TERMS])} ({len(taken) + 1})"
