@@ -1,16 +1,22 @@
 """Fill the report's template."""
 
+import base64
+import hashlib
 import re
-from typing import Any
+from importlib.resources import files
 
 import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from moodline.posts.table import COUNTS
-from moodline.report import timeline
-from moodline.report.wording import Wording
+from moodline.report import cloud, timeline
+from moodline.report.answer import Summary, answer, is_corrected
+from moodline.report.legend import Legend
+from moodline.report.methods import methods
+from moodline.report.sections import Sections
+from moodline.report.sentences import Sentences
+from moodline.study.findings import MIN_POSTS
 
-_WORDS_SHOWN = {"word": 10, "hashtag": 6}
+_SCRIPTS = ("download.js", "report.js")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
@@ -21,43 +27,26 @@ _TEMPLATES = Environment(
 )
 
 
-def render(summary: dict[str, Any], tables: dict[str, pl.DataFrame]) -> str:
-    say = Wording(summary["report_lang"])
-    classes, span = summary["model"]["classes"], summary["span"]
-    rows = {
-        name: tables[name].to_dicts() if name in tables else []
-        for name in ("engagement", "words", "typical_posts")
-    }
-    chart = span and timeline.lay_out(
-        tables[f"shares_by_{span['period']}"], [classes[0], classes[-1]]
-    )
-    measures = [
-        name for name in COUNTS if any(row["measure"] == name for row in rows["engagement"])
-    ]
-    kinds = [kind for kind in _WORDS_SHOWN if any(row["kind"] == kind for row in rows["words"])]
-
-    text, left_out = say.text, []
-    if not chart or len(chart.periods) == 1:
-        left_out.append(text["time"]["one_period" if chart else "no_dates"])
-        chart = None
-    left_out += [
-        text["engagement"]["missing"].format(measure=text["engagement"][name])
-        for name in COUNTS
-        if name not in measures
-    ]
-    left_out += [text["words"]["missing"][kind] for kind in _WORDS_SHOWN if kind not in kinds]
-    tones = dict.fromkeys(classes, "neutral") | {classes[0]: "negative", classes[-1]: "positive"}
+def render(summary: Summary, tables: dict[str, pl.DataFrame]) -> str:
+    legend, folder = Legend.of(summary), files(__package__) / "templates"
+    script = "\n".join((folder / name).read_text("utf-8") for name in _SCRIPTS)
     page = _TEMPLATES.get_template("report.html").render(
-        say=say,
-        t=text,
+        say=legend.say,
+        t=legend.say.text,
         summary=summary,
-        classes=classes,
-        tones=tones,
-        chart=chart,
-        least=timeline.LEAST_POSTS,
-        measures=measures,
-        kinds={kind: _WORDS_SHOWN[kind] for kind in kinds},
-        left_out=left_out,
-        **rows,
+        tables=tables,
+        main=legend,
+        legend_of=lambda name: Legend.of(summary, name),
+        answer=answer(summary),
+        corrected=is_corrected(summary),
+        said=Sentences(summary, tables),
+        draw=Sections(summary, tables),
+        methods=methods(summary, tables),
+        least_drawn=timeline.LEAST_POSTS,
+        least_compared=MIN_POSTS,
+        cloud_size=(cloud.WIDTH, cloud.HEIGHT),
+        script=script,
+        # The page allows this one script and no other, whatever a post may hold.
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     return _CONTROLS.sub("", page)

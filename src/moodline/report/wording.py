@@ -1,6 +1,7 @@
-"""The report's sentences, numbers and dates, in English or Spanish."""
+"""The report's words, numbers and dates, in English or Spanish."""
 
 import tomllib
+from collections.abc import Iterable
 from datetime import date, datetime
 from importlib.resources import files
 from typing import Any
@@ -11,22 +12,53 @@ LANGUAGES = ("en", "es")
 
 
 class Wording:
-    def __init__(self, lang: str) -> None:
+    def __init__(self, lang: str, moods: bool = True) -> None:
+        """Without `moods`, for a model whose classes are no sentiments, it speaks of labels."""
         if lang not in LANGUAGES:
             raise MoodlineError(f"The report's language is en or es, not {lang!r}.")
         self.lang = lang
         self.text = tomllib.loads(files(__package__).joinpath(f"{lang}.toml").read_text("utf-8"))
+        for section, texts in () if moods else self.text["named"].items():
+            self.text[section] |= texts
+
+    def __call__(self, key: str, /, **blanks: Any) -> str:
+        """The text at a path such as "time.note". Whole numbers and shares are spelled out."""
+        text: Any = self.text
+        for part in key.split("."):
+            text = text[part]
+        if isinstance(text, list):
+            text = text[blanks["count"] != 1]
+        spell: dict[type, Any] = {int: self.number, float: self.percent}
+        return str(text).format(**{k: spell.get(type(v), str)(v) for k, v in blanks.items()})
 
     def label(self, name: str) -> str:
         return str(self.text["labels"].get(name, name))
 
+    def listed(self, items: Iterable[str], joint: str = "and") -> str:
+        *others, last = items
+        return f"{', '.join(others)} {self.text[joint]} {last}" if others else last
+
     def number(self, value: float, decimals: int | None = None) -> str:
         decimals = int(value % 1 > 0) if decimals is None else decimals
-        marks = str.maketrans({",": self.text["thousands"], ".": self.text["decimal"]})
-        return f"{value:,.{decimals}f}".translate(marks)
+        marks = {",": self.text["thousands"], ".": self.text["decimal"], "-": "−"}
+        return f"{value:z,.{decimals}f}".translate(str.maketrans(marks))
 
-    def percent(self, share: float, decimals: int = 0) -> str:
+    def amount(self, value: float) -> str:
+        """A round value on an axis, which has room for six characters."""
+        power = next((n for n in (9, 6, 3) if abs(value) >= 10 ** max(n, 5)), 0)
+        digits = f"{value / 10**power:.6f}".rstrip("0")
+        short = self.number(float(digits), len(digits.partition(".")[2]))
+        return short + (self.text["powers"][power // 3 - 1] if power else "")
+
+    def percent(self, share: float, decimals: int | None = None) -> str:
+        """Unless told, with as few decimals as keep some from being none, or most from all."""
+        if decimals is None:
+            rest = 100 * min(share, 1 - share)
+            decimals = next((n for n in range(4) if not 1e-9 < rest <= 0.5 / 10**n), 4)
         return str(self.text["percent"].format(self.number(100 * share, decimals)))
+
+    def points(self, change: float) -> str:
+        return "+" * (round(100 * change, 1) > 0) + self.number(100 * change, 1)
 
     def when(self, moment: date | str, period: str = "day") -> str:
         day = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
@@ -43,35 +75,4 @@ class Wording:
             f"{month}\n{moment.year}"
             if period == "month"
             else f"{moment.day} {month}\n{moment.year}"
-        )
-
-    def answer(self, summary: dict[str, Any]) -> list[str]:
-        """What the mood was, and whether it changed."""
-        return [self._mood(summary), self._change(summary)]
-
-    def _mood(self, summary: dict[str, Any]) -> str:
-        text, lead, posts = self.text["answer"], summary["lead"], summary["ledger"]["scored"]
-        shares = {name: row["share"] for name, row in summary["shares"].items()}
-        others = sorted(set(shares) - {lead["label"]}, key=lambda name: (-shares[name], name))
-        listed = [f"{self.label(name)} ({self.percent(shares[name])})" for name in others]
-        sentence: str = text["single" if posts == 1 else "clear" if lead["clear"] else "close"]
-        return sentence.format(
-            posts=self.number(posts),
-            label=self.label(lead["label"]),
-            share=self.percent(shares[lead["label"]]),
-            others=f" {text['or']} ".join(listed),
-            next=self.label(lead["next"]),
-            next_share=self.percent(shares[lead["next"]]),
-        )
-
-    def _change(self, summary: dict[str, Any]) -> str:
-        text: dict[str, str] = self.text["answer"]
-        trend, span = summary["trend"], summary["span"]
-        if not trend or not trend["clear"]:
-            return text["steady" if trend else "few" if span else "undated"]
-        return text["rose" if trend["after"] > trend["before"] else "fell"].format(
-            label=self.label(trend["label"]),
-            before=self.percent(trend["before"]),
-            after=self.percent(trend["after"]),
-            date=self.when(trend["from"], "hour" if span["period"] == "hour" else "day"),
         )

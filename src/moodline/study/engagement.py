@@ -1,20 +1,64 @@
-"""Likes, reposts and replies by sentiment."""
+"""Likes, reposts and replies, by sentiment and by range."""
+
+import math
+from typing import Any, Literal
 
 import polars as pl
 
-from moodline.posts.table import COUNTS, SCORED, Status, classes_of
+from moodline.errors import MoodlineError
+from moodline.posts.table import COUNTS, Status, classes_of
+from moodline.study.groups import counted, scored_table
+from moodline.study.shares import shares
 
+Width = int | Literal["auto"]
+
+_RANGES = 6
 # A repost repeats its original's counts, and a duplicate its twin's.
 _OWN_COUNTS = ~pl.col("echo") & (pl.col("status") != Status.DUPLICATE.value)
 
 
-def engagement(scored: pl.DataFrame) -> pl.DataFrame:
-    """For each measure and label: posts with a count, and their total, median and range."""
-    order = pl.Enum(classes_of(scored))
-    counted = scored.filter(SCORED & _OWN_COUNTS).select(pl.col("label").cast(order), *COUNTS)
-    long = counted.unpivot(COUNTS, index="label", variable_name="measure").drop_nulls("value")
+def engagement(scored: Any, width: Width | None = None) -> pl.DataFrame:
+    """For each `measure` and `label`: `posts` with a count, and their total, median and range.
+
+    `share` is the label's part of the measure, such as of all likes, and `posted_share` its part
+    of the same posts; each has a 95% interval. With a `width`, gives `posts` and `total` for each
+    range `from` one count `to` another instead: 0, 1 to 200, 201 to 400, and so on. "auto" chooses
+    a round width for each measure.
+    """
+    check_width(width)
+    table = scored_table(scored)
+    posts = table.filter(counted(table))
+    if "echo" in posts.columns:
+        posts = posts.filter(~pl.col("echo"))
+    parts = []
+    for measure in COUNTS:
+        value = pl.col(measure) if measure in posts.columns else pl.lit(None)
+        rows = posts.select(
+            pl.col("^author$"),
+            pl.col("label").cast(pl.String).cast(pl.Enum(classes_of(table))),
+            # Some platforms write -1 for a count that its author hid.
+            value=value.cast(pl.Int64),
+        ).filter(pl.col("value") >= 0)
+        part = _by_label(rows) if width is None else _by_range(rows, width)
+        parts.append(part.select(pl.lit(measure).alias("measure"), pl.all()))
+    return pl.concat(parts, how="diagonal").with_columns(pl.col("label").cast(pl.String))
+
+
+def check_width(width: object) -> None:
+    if width not in (None, "auto") and not (isinstance(width, int) and 0 < width <= 10**12):
+        raise MoodlineError(f"A range's width is a whole number such as 200, not {width!r}.")
+
+
+def totals(scored: pl.DataFrame) -> dict[str, int | None]:
+    """Over all distinct posts that passed the filters, scored or not. None with no counts."""
+    own = scored.select(*COUNTS, "echo", "status")
+    own = own.filter(_OWN_COUNTS & (pl.col("status") != Status.FILTERED.value))
+    return {name: int(own[name].sum()) if own[name].count() else None for name in COUNTS}
+
+
+def _by_label(rows: pl.DataFrame) -> pl.DataFrame:
     value = pl.col("value")
-    table = long.group_by(pl.col("measure").cast(pl.Enum(COUNTS)), "label").agg(
+    table = rows.group_by("label").agg(
         posts=pl.len(),
         total=value.sum(),
         min=value.min(),
@@ -23,10 +67,25 @@ def engagement(scored: pl.DataFrame) -> pl.DataFrame:
         q3=value.quantile(0.75, "linear"),
         max=value.max(),
     )
-    return table.sort("measure", "label").with_columns(pl.col(pl.Enum).cast(pl.String))
+    for prefix, weight in {"": "value", "posted_": None}.items() if rows.height else ():
+        found = shares(rows, weight=weight).select(
+            pl.col("label").cast(rows["label"].dtype),
+            pl.col("share", "low", "high").name.prefix(prefix),
+        )
+        table = table.join(found, "label")
+    return table.sort("label")
 
 
-def totals(scored: pl.DataFrame) -> dict[str, int | None]:
-    """Over all distinct posts that passed the filters, scored or not. None with no counts."""
-    counted = scored.filter(_OWN_COUNTS & (pl.col("status") != Status.FILTERED.value))
-    return {name: int(counted[name].sum()) if counted[name].count() else None for name in COUNTS}
+def _by_range(rows: pl.DataFrame, width: Width) -> pl.DataFrame:
+    size = _round_width(rows["value"]) if width == "auto" else width
+    end = (pl.col("value") + size - 1) // size * size
+    table = rows.group_by(end.alias("to"), "label").agg(posts=pl.len(), total=pl.sum("value"))
+    start = (pl.col("to") - size + 1).clip(lower_bound=0)
+    return table.select(start.alias("from"), pl.all()).sort("to", "label")
+
+
+def _round_width(values: pl.Series) -> int:
+    """A width at which a few ranges hold all but the top 1% of the posts that drew anything."""
+    least = max(1.0, (values.filter(values > 0).quantile(0.99) or 1) / _RANGES)
+    power = 10 ** int(math.log10(least))
+    return int(next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least))

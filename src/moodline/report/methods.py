@@ -1,0 +1,61 @@
+"""A paragraph on the method, to paste into a paper. It tells only of what was done."""
+
+import polars as pl
+
+from moodline.report.answer import Summary, is_corrected
+from moodline.report.legend import Legend
+
+
+def methods(summary: Summary, tables: dict[str, pl.DataFrame]) -> str:
+    legend = Legend.of(summary)
+    say, rows, span, model = legend.say, summary["ledger"], summary["span"], summary["model"]
+    said = [say("methods.read", count=rows["read"], version=summary["moodline"])]
+    if rows["set_aside"]:
+        reasons = (
+            f"{say.text['reasons'].get(reason, reason)}: {say.number(count)}"
+            for reason, count in rows["set_aside"].items()
+        )
+        aside = rows["read"] - rows["scored"]
+        said.append(say("methods.set_aside", count=aside, reasons="; ".join(reasons)))
+    said.append(
+        say(
+            "methods.scored",
+            count=rows["scored"],
+            classes=say.listed(map(legend.inline, legend.classes), "or"),
+            name=model["name"],
+            version=model["version"],
+        )
+    )
+    if span:
+        first, last = say.when(span["first"]), say.when(span["last"])
+        key = "methods.day" if first == last else "methods.span"
+        said.append(say(key, first=first, last=last, tz=span["tz"]))
+    said.append(say("methods.clustered" if summary["accounts"] else "methods.independent"))
+    if audit := summary["audit"]:
+        measured = {key: audit[key] for key in ("accuracy", "low", "high")}
+        said.append(say("methods.audited", count=audit["audited"], **measured))
+        if audit["skipped"]:
+            said.append(say("audit.skipped", count=audit["skipped"]))
+    said.append(say("methods.corrected" if is_corrected(summary) else "methods.uncorrected"))
+    if borrows(tables):
+        said.append(say("audit.borrowed"))
+
+    done = ["turning_points", "events", "aspects", "topics", "countries"]
+    said += [say(f"methods.{name}") for name in done if name in tables]
+    if tables["noise"]["posts"].sum():
+        said.append(
+            say("methods.noise_aside" if "set_aside" in summary["settings"] else "methods.noise")
+        )
+    said += [
+        say("methods.other_model", name=name, version=other["version"])
+        for name, other in summary["other_models"].items()
+    ]
+    return " ".join(said)
+
+
+def borrows(tables: dict[str, pl.DataFrame]) -> bool:
+    """Whether any group's correction leans on the audit of the others."""
+    return any(
+        "correction" in table.columns and (table["correction"] == "borrowed").any()
+        for table in tables.values()
+    )

@@ -1,0 +1,95 @@
+"""Shares by the user's own columns, such as a vaccine or a newspaper."""
+
+import logging
+from collections.abc import Mapping
+
+import polars as pl
+
+from moodline.errors import MoodlineError
+from moodline.labelling.audits import Audit
+from moodline.posts.table import SCORED, WAITING
+from moodline.sources.columns import listed
+from moodline.sources.formats import spelling
+from moodline.sources.raw import series
+from moodline.sources.reading import Collection
+from moodline.study.difference import difference
+from moodline.study.findings import MIN_POSTS
+from moodline.study.shares import shares
+from moodline.study.typical import quoted
+
+log = logging.getLogger(__name__)
+
+MOST_GROUPS = 200
+"""Posts of any smaller groups go with those that have no value."""
+_COMPARED = 12
+
+
+def column(collection: Collection, name: str) -> pl.Series:
+    """The column as the file or the posts table spells it, under the name that it has there."""
+    known = {each.name: each for each in collection.others}
+    for source in collection.sources:
+        for role, names in source.columns.items():
+            known.setdefault(names[0], collection.posts[role])
+    known = {each.name: each for each in collection.posts} | known
+    alike = [
+        each for each in reversed(known) if spelling(each) and spelling(each) == spelling(name)
+    ]
+    if name not in known and not alike:
+        offered = [*collection.others.columns, "author", "lang", "place"]
+        raise MoodlineError(f"No column {name!r} for --by. There are: {listed(offered)}.")
+    found = known[name if name in known else alike[0]]
+    if not found.filter(collection.posts.select(WAITING).to_series()).count():
+        raise MoodlineError(f"No post has anything in {name!r}, so there are no groups for --by.")
+    return found
+
+
+def groups(scored: pl.DataFrame, values: pl.Series, show_handles: bool) -> pl.Series:
+    """Each scored post's group. Spellings that differ only in case or spacing are one."""
+    if values.dtype.is_nested() or values.dtype in (pl.Duration, pl.Binary):
+        values = series(values.to_list()).alias(values.name)
+    spelled = pl.col("value").cast(pl.String).str.replace_all(r"\s+", " ").str.strip_chars()
+    rows = scored.select("status", value=values).select(
+        group=pl.when(SCORED).then(spelled.replace("", None))
+    )
+    rows = rows.with_columns(key=pl.col("group").str.to_lowercase())
+    counts = rows.drop_nulls().group_by("key", "group").len().sort("group")
+    largest = counts.group_by("key").agg(
+        pl.col("group").get(pl.col("len").arg_max()), pl.sum("len")
+    )
+    largest = largest.sort("len", "key", descending=[True, False]).head(MOST_GROUPS)
+    if not show_handles:
+        name = pl.col("group")
+        account = pl.lit(values.equals(scored["author"])) | (quoted(name, False) != name)
+        if largest.select(account.any()).item():
+            log.info("Groups that are accounts have numbers; --show-handles names them.")
+        number = pl.format("#{}", pl.int_range(pl.len()) + 1)
+        largest = largest.with_columns(group=pl.when(account).then(number).otherwise(name))
+    return rows.select("key").join(largest, "key", "left", maintain_order="left")["group"]
+
+
+def compared(table: pl.DataFrame) -> pl.Series:
+    """Of one column's groups, those that are large enough to be set side by side."""
+    large = table.filter(pl.col("n") >= MIN_POSTS)["group"].drop_nulls()
+    return large.unique(maintain_order=True).head(_COMPARED)
+
+
+def tables(
+    scored: pl.DataFrame, columns: Mapping[str, pl.Series], audit: Audit | None
+) -> dict[str, pl.DataFrame]:
+    """Each group's shares, largest first, and how the larger groups differ from the largest."""
+    by_group, differences = [], []
+    for name, values in columns.items():
+        posts, named = scored.with_columns(group=values), pl.lit(name).alias("column")
+        table = shares(posts, "group", audit=audit).sort(
+            pl.col("group").is_null(), -pl.col("n"), maintain_order=True
+        )
+        by_group.append(table.select(named, pl.all()))
+        large = compared(table)
+        differences += [
+            difference(posts, "group", large[0], other, audit=audit).select(
+                named, pl.lit(large[0]).alias("first_group"), pl.lit(other).alias("group"), pl.all()
+            )
+            for other in large[1:]
+        ]
+    found = {"shares_by_group": by_group, "group_differences": differences}
+    return {name: pl.concat(parts) for name, parts in found.items() if parts}
