@@ -72,10 +72,8 @@ def test_the_period_suits_the_span(hours, period):
 
 
 def trend(labels):
-    by_day = moodline.shares(
-        scored(list(labels), [index // 40 * 24 + 1 for index in range(len(labels))]), "day"
-    )
-    return findings.trend(by_day, ("negative", "positive"))
+    posts = scored(list(labels), [index // 40 * 24 + 1 for index in range(len(labels))])
+    return findings.trend(posts, posts["time"].dt.date(), None)
 
 
 def test_a_real_change_is_told_and_noise_seldom_is():

@@ -10,7 +10,8 @@ import numpy as np
 
 from moodline.evaluation.metrics import Numbers
 
-FALSE_ALARMS = 0.05
+FALSE_ALARMS = 0.02
+"""Set below the 5% that is promised, since swings may fall on some classes more than on others."""
 _SWINGS = np.concatenate([[0], np.geomspace(1e-5, 1, 120)])
 _OUTLIER = 3
 
@@ -34,7 +35,7 @@ def steps(
 ) -> list[int]:
     """The first rows of the new levels: the best penalised partition, found exactly."""
     days, weights = len(shares), 1 / (variances + swings)
-    freedom = np.count_nonzero(shares.sum(axis=0)) - 1
+    freedom = int(np.count_nonzero(shares.sum(axis=0))) - 1
     most = min(most, days // shortest - 1)
     if freedom < 1 or most < 1:
         return []

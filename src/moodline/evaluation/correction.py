@@ -12,7 +12,6 @@ import numpy as np
 
 from moodline.evaluation.borrowing import borrowed_errors
 from moodline.evaluation.clusters import sums
-from moodline.evaluation.intervals import student
 from moodline.evaluation.metrics import Labels, Numbers
 
 MIN_AUDIT = 10
@@ -20,6 +19,7 @@ MIN_AUDIT = 10
 MIN_DIRECT = 50
 """The fewest audited posts with which a group is corrected by its own labels alone."""
 _RIDGE = 2
+_UNSEEN_ERRORS = 3
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,13 @@ def calibrate(chances: Numbers, rows: Labels, truth: Numbers) -> Calibration:
 def unexplained(fit: Calibration, group: Labels, size: int) -> Numbers:
     """The part of the labels' variance that the model leaves, in each group of the audit.
 
-    One more error is counted on both sides, since a rare class may have shown none by luck.
+    Neither side falls below what three errors give, since an audit may have met none by luck.
     """
     audited = np.maximum(np.bincount(group, minlength=size), 1)[:, None]
 
     def scatter(values: Numbers) -> Numbers:
-        return sums(group, values**2, size) - sums(group, values, size) ** 2 / audited + 1
+        squares = sums(group, values**2, size) - sums(group, values, size) ** 2 / audited
+        return np.asarray(np.hypot(squares, _UNSEEN_ERRORS))
 
     return scatter(fit.fresh_errors) / scatter(fit.truth)
 
@@ -78,7 +79,7 @@ def correct(fit: Calibration, group: Labels, size: int) -> Corrected:
     labels = np.maximum(audited, 1)
     predicted = sums(group, fit.predicted, size) / posts[:, None]
     error = sums(inside, fit.errors, size) / labels[:, None]
-    sampling = (1 / labels - 1 / posts) * student(labels - 1.0)
+    sampling = 1 / labels - 1 / posts
     shares, variances = predicted + error, unexplained(fit, inside, size) * sampling[:, None]
 
     direct = (audited >= MIN_DIRECT) | (audited == posts) | (posts == len(group))

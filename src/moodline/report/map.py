@@ -92,10 +92,10 @@ def _land(x: pl.Expr, y: pl.Expr, height: int, scale: float) -> str:
     land[*cells[((cells >= 0) & (cells < land.shape)).all(axis=1)].T] = True
     # Growing the land and shrinking it again fills the gaps, and leaves the coasts where they are.
     disc = np.hypot(*np.mgrid[-reach : reach + 1, -reach : reach + 1]) <= reach + 0.3
-    land = sliding_window_view(land, disc.shape)[..., disc].any(axis=-1)
-    land = sliding_window_view(land, disc.shape)[..., disc].all(axis=-1)
+    grown = sliding_window_view(land, disc.shape)[..., disc].any(axis=-1)
+    filled = sliding_window_view(grown, disc.shape)[..., disc].all(axis=-1)
     side = _GRAIN - 1
-    return "".join(f"M{x} {y}h{side}v{side}h-{side}z" for y, x in np.argwhere(land) * _GRAIN)
+    return "".join(f"M{x} {y}h{side}v{side}h-{side}z" for y, x in np.argwhere(filled) * _GRAIN)
 
 
 def _crowds(dot: Dot, row: dict[str, Any]) -> bool:

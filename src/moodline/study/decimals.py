@@ -12,13 +12,18 @@ _NUMBER = (
 )
 
 
-def read_decimals(column: pl.Series) -> pl.Series | None:
-    """None for a column that is not mostly numbers. The whole column settles its decimal mark."""
+def read_decimals(column: pl.Series, commas_likely: bool) -> pl.Series | None:
+    """None for a column that is not mostly numbers. The whole column settles its decimal mark.
+
+    Where it cannot, the mark is the point, unless the file's form makes decimal commas likely.
+    """
     if column.dtype.is_numeric():
         numbers = column.cast(pl.Float64)
         return numbers.set(~numbers.is_finite().fill_null(True), None) if column.count() else None
-    written = column.cast(pl.String).str.strip_chars()
-    text = written.replace([*MISSING, "..", "–", "—", "s/d"], None).str.replace_all(_ORNAMENT, "")
+    written = column.cast(pl.String).str.normalize("NFKC").str.strip_chars()
+    text = written.replace([*MISSING, "..", "–", "—", "s/d", "#DIV/0!"], None).str.replace_all(
+        _ORNAMENT, ""
+    )
     text = (
         text.str.replace("−", "-").str.replace(r"^\((.+)\)$", "-$1").str.replace("^(.+)-$", "-$1")
     )
@@ -30,10 +35,20 @@ def read_decimals(column: pl.Series) -> pl.Series | None:
         raise MoodlineError(f"{unread[0][:40]!r} in the column {column.name!r} is not a number.")
     if point.count() != comma.count() or point.equals(comma):
         return best
-    # Every mark has three digits after it. Beside plain 987, 1.234 is a thousand and more.
+    # Every mark has three digits after it. The numbers that have none show which size fits:
+    # 1.234 beside 987 is over a thousand, and 142.857 beside 150 is not.
     marked = text.str.contains("[.,]")
-    if (point.filter(~marked).abs() >= 100).any():
-        return point if text.str.contains(",").any() else comma
+    plain = point.filter(~marked).abs().max()
+    fitting = [
+        reading
+        for reading in (point, comma)
+        if isinstance(plain, float)
+        and reading.filter(marked).abs().is_between(plain / 10, plain * 10).any()
+    ]
+    if len(fitting) == 1:
+        return fitting[0]
+    if not commas_likely:
+        return point
     raise MoodlineError(
         f"{written.filter(marked)[0]} in the column {column.name!r} can be read in two ways. "
         "Write thousands with no mark, or decimals with other than three digits."

@@ -25,6 +25,8 @@ _DAYLIKE = re.compile("date|fecha|day|^dia|week|semana|month|^mes$")
 _EVENTS = ["event", "evento", "name", "nombre", "label", "title", "título", "description"]
 _EVENTS += ["descripción", "acontecimiento", "suceso"]
 _ROW_NUMBERS = ["id", "index", "row", "unnamed0", "column1"]
+_TEXT_FILES = ("", ".csv", ".tsv", ".txt")
+_TOTAL = r"(?i)^(?:grand )?(?:total|sum)"
 _ZONE = r"(?i)(:\d\d(?:\.\d+)?)\s*(?:z|utc|[+-]\d\d:?\d\d)$"
 
 
@@ -35,14 +37,19 @@ def read_events(source: Any, date_order: DateOrder | None = None) -> pl.DataFram
             raise MoodlineError(f"It has {len(days):,} events; the limit is {MAX_EVENTS}.")
         worded = [name for name in table.columns if cells(table, name).str.contains(r"\p{L}").any()]
         names = cells(table, find(table, _EVENTS) or next(iter(worded), None))
-        names = names.str.replace_all(r"\s+", " ").fill_null(days.cast(pl.String))
+        names = (
+            names.str.replace_all(r"[\s\p{Cc}]+", " ")
+            .str.strip_chars()
+            .fill_null(days.cast(pl.String))
+        )
         return pl.DataFrame({"day": days, "event": names}).unique().sort("day", "event")
 
 
 def read_series(source: Any, date_order: DateOrder | None = None) -> pl.DataFrame:
     """`day`, `series` and `value`, from a file or table of dates and columns of numbers."""
     with _dated(source, date_order) as (days, table):
-        read = [read_decimals(each) for each in table if spelling(each.name) not in _ROW_NUMBERS]
+        measured = [each for each in table if spelling(each.name) not in _ROW_NUMBERS]
+        read = [read_decimals(each, _commas_likely(source)) for each in measured]
         numbers = [column for column in read if column is not None]
         if not numbers:
             raise MoodlineError(f"No column of numbers among: {listed(table.columns)}.")
@@ -70,10 +77,18 @@ def series_by(series: pl.DataFrame, period: str) -> pl.DataFrame:
     return series.group_by(starts, "series", maintain_order=True).agg(pl.mean("value"))
 
 
+def _commas_likely(source: Any) -> bool:
+    """Spreadsheets part cells with semicolons or tabs where the comma is the decimal mark."""
+    if not isinstance(source, str | PathLike) or Path(source).suffix.lower() not in _TEXT_FILES:
+        return False
+    with Path(source).expanduser().open("rb") as file:
+        return bool(re.search(b"[;\t]", file.read(2000)))
+
+
 @contextmanager
 def _dated(source: Any, order: DateOrder | None) -> Iterator[tuple[pl.Series, pl.DataFrame]]:
     """Each row's day, and the other columns. A fault in them is told with the file's name."""
-    table = read_table(source, "date")
+    table = read_table(source, _DAYS[:4])
     try:
         yield _split(table, Options(date_order=order))
     except MoodlineError as error:
@@ -92,6 +107,7 @@ def _split(table: pl.DataFrame, options: Options) -> tuple[pl.Series, pl.DataFra
     column = find(table, _DAYS) or next(iter(likely), None)
     if column is None:
         raise MoodlineError(f"No column called date or day among: {listed(table.columns)}.")
+    table = table.filter(~cells(table, column).str.contains(_TOTAL).fill_null(False))
     if table.is_empty():
         raise MoodlineError("It has no rows.")
     # A day is taken as it is written, whatever its zone.

@@ -8,7 +8,7 @@ import polars as pl
 
 from moodline.errors import MoodlineError
 from moodline.evaluation.correction import MIN_AUDIT, correct, unexplained
-from moodline.evaluation.intervals import Z, student
+from moodline.evaluation.intervals import Z
 from moodline.study.audited import AnyAudit, audit_labels, calibration
 from moodline.study.groups import Grouped, scored_table
 
@@ -40,7 +40,7 @@ def labels_needed(
         spread, left = share * (1 - share), unexplained(fit, grouped.group[fit.rows], 1)[0]
 
     sizes = np.arange(min(MIN_AUDIT, posts), posts + 1)
-    sampling = (1 / sizes - 1 / posts) * student(sizes - 1.0)
+    sampling = 1 / sizes - 1 / posts
     variance = grouped.variances[0] + left * sampling[:, None]
     # Half of Wilson's interval.
     reached = (Z * np.sqrt(variance * (spread + Z**2 * variance / 4)) / (1 + Z**2 * variance)).max(

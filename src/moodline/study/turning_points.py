@@ -26,8 +26,13 @@ _CANDIDATES = 50
 _Z = 3.5
 """Among thousands of words, many pass a lower bar by chance."""
 _POINTS = pl.Schema(
-    {"day": pl.Date, **COMPARISON, "start": pl.Date, "end": pl.Date}
-    | dict.fromkeys(["rose", "fell", "words", "faded_words", "topics"], pl.String)
+    {
+        "day": pl.Date(),
+        **COMPARISON,
+        "start": pl.Date(),
+        "end": pl.Date(),
+        **dict.fromkeys(["rose", "fell", "words", "faded_words", "topics"], pl.String()),
+    }
 )
 
 

@@ -39,8 +39,11 @@ def meanings() -> pl.DataFrame:
     """
     people, key = pl.col("people"), pl.col("key")
     listed = pl.concat([_towns(), _subdivisions(), _countries(), _own()], how="diagonal_relaxed")
-    listed = listed.lazy().with_columns(pl.col("short", "region").fill_null(False))
-    keyed = listed.drop_nulls("name").with_columns(key=key_of(pl.col("name")))
+    keyed = (
+        listed.lazy()
+        .drop_nulls("name")
+        .with_columns(pl.col("short", "region").fill_null(False), key=key_of(pl.col("name")))
+    )
     # The shorter a word, the likelier that it spells a town somewhere by chance.
     letters = key.str.len_bytes()
     known = people >= pl.when(letters > 7).then(20e3).when(letters > 4).then(50e3).otherwise(250e3)

@@ -86,9 +86,9 @@ def _by_coordinates(locations: pl.Series) -> pl.DataFrame:
     north, east = pl.col("latitude"), pl.col("longitude")
     cell = ((north * _CELLS_A_DEGREE).floor() * 10_000 + (east * _CELLS_A_DEGREE).floor()).cast(int)
     around = [rows * 10_000 + columns for rows in (-1, 0, 1) for columns in (-1, 0, 1)]
-    points = points.lazy().with_columns(cell=pl.concat_list(cell + step for step in around))
+    nearby = points.lazy().with_columns(cell=pl.concat_list(cell + step for step in around))
     near = towns().lazy().select("country", "state", cell=cell, y=north, x=east)
-    pairs = points.explode("cell", empty_as_null=False).join(near, "cell")
+    pairs = nearby.explode("cell", empty_as_null=False).join(near, "cell")
     distance = (north - pl.col("y")) ** 2 + ((east - pl.col("x")) * north.radians().cos()) ** 2
     nearest = pairs.group_by("location").agg(pl.col("country", "state").get(distance.arg_min()))
     return nearest.collect()

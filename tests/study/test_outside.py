@@ -1,0 +1,73 @@
+from datetime import date
+
+import polars as pl
+import pytest
+
+from moodline import MoodlineError
+from moodline.study.outside import read_events, read_series, series_by
+
+EVENTS = [(date(2021, 3, 4), "Vacunación"), (date(2021, 3, 15), "Cierre")]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "date,event\n2021-03-15,Cierre\n2021-03-04,Vacunación\n",
+        "Hitos de marzo\n\nFECHA;Evento\n04/03/2021;Vacunación\n\n15/03/2021;Cierre\n".encode(
+            "cp1252"
+        ),
+        "What\tStart date\nVacunación\t4 de marzo de 2021\nCierre\tMarch 15, 2021\n",
+        "2021-03-04,Vacunación\n2021-03-15,Cierre\n",
+        "day,name\n2021-03-04T23:00:00-06:00,Vacunación\n2021-03-15T01:00:00+09:00,Cierre\n",
+    ],
+)
+def test_events_as_people_save_them(file, content):
+    assert read_events(file(content)).rows() == EVENTS
+
+
+def test_a_workbook_and_a_table_give_the_same(tmp_path):
+    table = pl.DataFrame({"Fecha": [day for day, _ in EVENTS], "rt": [1.052, 1.101]})
+    table.write_excel(tmp_path / "rt.xlsx")
+    assert read_series(tmp_path / "rt.xlsx").equals(read_series(table))
+    assert read_series(read_series(table)).equals(read_series(table))
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1.234,5", "-0,25"], [1234.5, -0.25]),
+        (["1,234.5", "(12)"], [1234.5, -12]),
+        (["987", "1.234"], [987, 1234]),
+        (["150", "142.857"], [150, 142.857]),
+        (["12,5 %", "n/a", "1 200"], [12.5, 1200]),
+    ],
+)
+def test_numbers_as_people_write_them(file, cells, values):
+    rows = [f"2021-03-0{day};MX;{cell}\n" for day, cell in enumerate(cells, 1)]
+    found = read_series(file("".join(["fecha;país;casos\n", *rows, "Total;MX;9\n"])))
+    assert found.select("series", "value").rows() == [("casos", value) for value in values]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("date,cases\n03/04/2021,1\n05/04/2021,2\n", "--date-order"),
+        ("date,cases\n2021-03-01,1\nsoon,2\n", "'soon, 2' has no date"),
+        ("date;cases\n2021-03-01;1.234\n2021-03-02;2.345\n", "1.234 .* two ways"),
+        ("date,cases\n2021-03-01,1\n2021-03-02,2\n2021-03-03,many\n", "'many' .* not a number"),
+        ("date,cases\n2021-03-01,1\n2021-03-01,2\n", "2021-03-01 has several values"),
+        ("date,note\n2021-03-01,hello\n", "No column of numbers"),
+        ("region,cases\nnorth,1\n", "No column called date"),
+    ],
+)
+def test_a_fault_is_named_with_its_file(file, content, message):
+    with pytest.raises(MoodlineError, match=f"cases.csv: .*{message}"):
+        read_series(file(content, "cases.csv"))
+
+
+def test_a_series_is_averaged_over_a_period(file):
+    series = read_series(file("date,cases\n01/03/21,1\n02/03/21,3\n08/03/21,7\n"), "dmy")
+    assert series_by(series, "week").rows() == [
+        (date(2021, 3, 1), "cases", 2),
+        (date(2021, 3, 8), "cases", 7),
+    ]
