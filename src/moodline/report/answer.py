@@ -5,6 +5,7 @@ from typing import Any
 from moodline.report.legend import Legend
 
 _LISTED = 5
+_SLIVER = 0.05
 
 Summary = dict[str, Any]
 
@@ -22,7 +23,15 @@ def is_corrected(summary: Summary) -> bool:
 def leads_with_turn(summary: Summary) -> bool:
     """One turning point tells the whole story. Of several, one is told only for want of a trend."""
     turn, trend = summary["turn"], summary["trend"]
-    return bool(turn and ((turn["turns"] == 1 and turn["clear"]) or not (trend and trend["clear"])))
+    if not turn or is_slight(summary):
+        return False
+    return bool(turn["turns"] == 1 and turn["clear"]) or not (trend and trend["clear"])
+
+
+def is_slight(summary: Summary) -> bool:
+    """Whether one side of the turning point holds only a sliver of the collection."""
+    fewer = min(summary["turn"]["n_before"], summary["turn"]["n_after"])
+    return bool(fewer < _SLIVER * summary["ledger"]["scored"])
 
 
 def turned(turn: dict[str, Any], legend: Legend) -> str:

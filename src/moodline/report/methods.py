@@ -32,8 +32,7 @@ def methods(summary: Summary, tables: dict[str, pl.DataFrame]) -> str:
         said.append(say(key, first=first, last=last, tz=span["tz"]))
     said.append(say("methods.clustered" if summary["accounts"] else "methods.independent"))
     if audit := summary["audit"]:
-        measured = {key: audit[key] for key in ("accuracy", "low", "high")}
-        said.append(say("methods.audited", count=audit["audited"], **measured))
+        said.append(say("methods.audited", count=audit["audited"], **audit))
         if audit["skipped"]:
             said.append(say("audit.skipped", count=audit["skipped"]))
     said.append(say("methods.corrected" if is_corrected(summary) else "methods.uncorrected"))

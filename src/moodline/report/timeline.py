@@ -10,10 +10,13 @@ from itertools import groupby
 
 import polars as pl
 
-from moodline.report.groups import Group, Row
+from moodline.report.groups import Group, Row, groups_of
+from moodline.report.wording import Wording
+from moodline.study.findings import watched
 from moodline.study.periods import PERIODS
 
 LEAST_POSTS = 10
+_LINES = 4
 _TICKS = 5
 _DOTTED = 40
 
@@ -58,6 +61,26 @@ class Timeline:
             for index, size in enumerate(sizes)
             if size
         ]
+
+    @classmethod
+    def of(
+        cls,
+        table: pl.DataFrame | None,
+        period: str,
+        say: Wording,
+        posts: pl.DataFrame | None = None,
+    ) -> "Timeline | None":
+        """From shares by period, with lines for the largest classes. None for one period."""
+
+        def name(row: Row) -> str:
+            return say(f"time.name.{period}", when=say.when(row[period], period))
+
+        if table is None or table[period].drop_nulls().n_unique() < 2:
+            return None
+        sizes = dict(table.group_by("label", maintain_order=True).agg(pl.sum("count")).iter_rows())
+        largest = sorted(watched(list(sizes)), key=lambda label: -sizes[label])[:_LINES]
+        periods = groups_of(table.drop_nulls(period), period, name, posts)
+        return cls(periods, period, [label for label in sizes if label in largest])
 
     def position(self, moment: date) -> float | None:
         """None for a moment that is off the chart."""

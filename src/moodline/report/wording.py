@@ -43,6 +43,11 @@ class Wording:
         marks = {",": self.text["thousands"], ".": self.text["decimal"], "-": "−"}
         return f"{value:z,.{decimals}f}".translate(str.maketrans(marks))
 
+    def between(self, first: int, last: int | None) -> str:
+        if last is None:
+            return self("page.or_more", count=first)
+        return "–".join(map(self.number, dict.fromkeys([first, last])))
+
     def amount(self, value: float) -> str:
         """A round value on an axis, which has room for six characters."""
         power = next((n for n in (9, 6, 3) if abs(value) >= 10 ** max(n, 5)), 0)
