@@ -1,6 +1,5 @@
 """The main job: posts in, a study out."""
 
-import html
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
@@ -17,8 +16,8 @@ from moodline.models.protocol import Model
 from moodline.options import Options
 from moodline.report.answer import answer
 from moodline.report.methods import methods
-from moodline.report.page import render
-from moodline.report.sentences import Sentences
+from moodline.report.page import framed, render
+from moodline.report.sections import Sections
 from moodline.report.wording import Wording
 from moodline.results import FORMAT, save_results
 from moodline.scoring.scorer import score_collection
@@ -46,7 +45,7 @@ class Study:
     @property
     def findings(self) -> list[str]:
         """The report's further findings."""
-        return [sentence for _, sentence in Sentences(self.summary, self.tables).findings()]
+        return [sentence for _, sentence in Sections(self.summary, self.tables).findings()]
 
     @property
     def methods(self) -> str:
@@ -67,10 +66,7 @@ class Study:
         return f"<Study: {self.answer}>"
 
     def _repr_html_(self) -> str:
-        return (
-            f'<iframe sandbox="allow-scripts allow-downloads" srcdoc="{html.escape(self.html())}" '
-            'style="width:100%;height:720px;border:0"></iframe>'
-        )
+        return framed(self.html())
 
 
 def analyze(

@@ -58,7 +58,7 @@ def analyze(
     **options: Any,
 ) -> None:
     """Score the posts and write a report, with its tables."""
-    from moodline.report.sentences import Sentences
+    from moodline.report.sections import Sections
     from moodline.results import earlier_files
 
     earlier_files(output)
@@ -85,5 +85,5 @@ def analyze(
     terminal.notice(terminal.ledger(study.summary["ledger"]))
     terminal.say(study.answer)
     if audit:
-        terminal.say(" ".join(Sentences(study.summary, study.tables).audit()))
+        terminal.say(" ".join(Sections(study.summary, study.tables).audit.said()))
     terminal.say(f"Report: {report}")

@@ -63,7 +63,8 @@ def turn(
         inside = days.is_between(point["start"], point["end"]).fill_null(False)
         later = (days >= point["day"]).set(~inside, None)
         found = _move(scored, later, point["day"], audit, point["label"]) or found
-    return found | {"turns": points.height}
+    sides = {key: point[key] for key in ("n_before", "n_after")}
+    return found | sides | {"turns": points.height}
 
 
 def _move(
@@ -124,8 +125,12 @@ def standouts(table: pl.DataFrame, group: str) -> list[Finding] | None:
     )
     found = found.sort("sure", descending=True, maintain_order=True)
     best = found.filter(pl.col("label").is_first_distinct()).head(2)
+    pair = rows[group].unique().to_list()
+    if len(pair) > 2:
+        return best.drop("sure").to_dicts()
     # Between two groups, the second finding would only mirror the first.
-    return best.head(1 if rows.height == 2 * len(labels) else 2).drop("sure").to_dicts()
+    other = pl.col("group").replace(pair, pair[::-1]).alias("other")
+    return best.head(1).drop("sure").with_columns(other).to_dicts()
 
 
 def amplified(engagement: pl.DataFrame) -> Finding | None:

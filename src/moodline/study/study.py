@@ -1,13 +1,12 @@
 """Every table of a study, and the facts that its sentences rest on."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
 
 from moodline.errors import MoodlineError
-from moodline.labelling.audits import Audit, match_audit
+from moodline.labelling.audits import match_audit
 from moodline.posts.days import local_times
 from moodline.posts.table import SCORED, ledger
 from moodline.progress import progress
@@ -34,33 +33,7 @@ from moodline.study.planning import MARGINS, labels_needed
 from moodline.study.request import Request
 from moodline.study.shares import shares
 from moodline.study.turning_points import turning_points, turning_posts
-
-
-@dataclass
-class Work:
-    """What the steps share. Every series has a value for each row of `scored`."""
-
-    scored: pl.DataFrame
-    request: Request
-    by: Mapping[str, pl.Series]
-    corpus: Corpus
-    audit: Audit | None = None
-    period: str | None = None
-    tables: dict[str, pl.DataFrame] = field(default_factory=dict)
-    facts: dict[str, Any] = field(default_factory=dict)
-    standouts: dict[str, Any] = field(default_factory=dict)
-    columns: list[pl.Series] = field(default_factory=list)
-    """For the posts table."""
-    groups: dict[str, pl.Series] = field(default_factory=dict)
-    """What a reader can open to see its posts, by kind."""
-
-    @property
-    def slim(self) -> pl.DataFrame:
-        """Only what shares are made from, which is much faster to filter."""
-        return self.scored.drop("id", "text", "lang", "place", "repost_of")
-
-    def shares(self, groups: pl.Series) -> pl.DataFrame:
-        return shares(self.slim.with_columns(groups), groups.name, audit=self.audit)
+from moodline.study.work import Work
 
 
 def tabulate(scored: pl.DataFrame, request: Request, by: Mapping[str, pl.Series]) -> Work:
@@ -130,7 +103,7 @@ def _periods(work: Work) -> None:
     work.period = period = periods.suitable(posts)
     for unit in dict.fromkeys(["day", period]):
         work.tables[f"shares_by_{unit}"] = shares(work.slim, unit, audit=work.audit, tz=tz)
-    work.groups["period"] = starts = periods.period_of(_local(work), period)
+    work.groups["period"] = starts = periods.period_of(work.local_times(), period)
     days = local_times(posts, tz).dt.date()
     work.facts["trend"] = findings.trend(work.slim, starts, work.audit)
     work.facts["span"] = {
@@ -140,12 +113,6 @@ def _periods(work: Work) -> None:
         "tz": tz,
         "undated": days.null_count(),
     }
-
-
-def _local(work: Work) -> pl.Series:
-    """The scored posts' local times, and null for the other rows."""
-    unscored = work.scored.select(~SCORED).to_series()
-    return local_times(work.scored, work.request.tz).set(unscored, None)
 
 
 def _topics(work: Work) -> None:
@@ -177,7 +144,7 @@ def _turns(work: Work) -> None:
     work.tables["turning_posts"] = turning_posts(
         posts, points, tz=request.tz, show_handles=request.show_handles, corpus=work.corpus
     )
-    work.facts["turn"] = findings.turn(work.slim, _local(work).dt.date(), points, work.audit)
+    work.facts["turn"] = findings.turn(work.slim, work.local_times().dt.date(), points, work.audit)
     if request.events is not None:
         work.tables["events"] = around_events(work.slim, request.events, tz=request.tz)
         work.facts["event"] = findings.event(work.tables["events"])
