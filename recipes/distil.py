@@ -14,9 +14,10 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from moodline.training.networks.staged import CLASSES, STAGES, WINDOW
 from recipes import data
 from recipes.soap import Soap
-from recipes.student import CLASSES, STAGES, WINDOW, Student, pretrained
+from recipes.student import Student, pretrained
 
 RATES = {"matrices": 3e-4, "words": 1e-3, "heads": 5e-4, "rest": 2e-4}
 BATCH_TOKENS, BATCHES_A_STEP = 1600, 4

@@ -13,10 +13,11 @@ from scipy import special
 from moodline.models.loading import BUILT_IN
 from moodline.models.preparation import prepare
 from moodline.models.transformer import Transformer
+from moodline.training.networks.staged import STAGES, WINDOW
 from recipes import data, distil, release, vocabulary
+from recipes.calibrate import calibrate
 from recipes.graph import Builder
-from recipes.quantise import calibrate
-from recipes.student import STAGES, WINDOW, Student
+from recipes.student import Student
 
 SURE = [0.75, 0.7, 0.6]
 """The probability past which a post leaves, after each stage but the last."""

@@ -7,10 +7,11 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
-from recipes.quantise import Quantised, array, by_row
-from recipes.student import HEADS, KEEP_AT_LEAST, KEEP_TENTHS, Attention, Stage, Student
-
-RUNTIME = "com.microsoft"
+from moodline.training.networks.quantise import Quantised, by_row
+from moodline.training.networks.rewrite import RUNTIME
+from moodline.training.networks.staged import HEADS, KEEP_AT_LEAST, KEEP_TENTHS, Attention, Stage
+from recipes.calibrate import array
+from recipes.student import Student
 
 
 class Builder:

@@ -11,7 +11,7 @@ import moodline
 from moodline.evaluation.metrics import confusion, figures
 from moodline.models.folder import MANIFEST, write_manifest
 from moodline.models.pipeline import Classifier
-from moodline.models.preparation import STEPS, prepare
+from moodline.models.preparation import BASIC, prepare
 from moodline.models.protocol import SENTIMENTS
 from moodline.posts.repair import repair
 from recipes import data
@@ -78,8 +78,9 @@ def finish(
     manifest = description | {
         "version": hashlib.sha256(weights).hexdigest()[:8],
         "classes": SENTIMENTS,
+        "ordered": True,
         "languages": languages,
-        "preparation": list(STEPS),
+        "preparation": list(BASIC),
         "training": {"data": "teacher-labelled posts and model-written examples", **settings},
     }
     write_manifest(folder, manifest)

@@ -17,3 +17,8 @@ def optional(module: str, extra: str) -> ModuleType:
             f"This needs the package {module.split('.')[0]}. "
             f'In the moodline folder, run: pip install ".[{extra}]"'
         ) from error
+
+
+def first_line(error: BaseException) -> str:
+    """Another library's error, short enough to quote."""
+    return f"{type(error).__name__}: {error}".splitlines()[0][:200]

@@ -1,5 +1,6 @@
 """The options that every command and function shares, with the help that the command shows."""
 
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import date
@@ -18,12 +19,12 @@ class DateOrder(StrEnum):
     YMD = "ymd"
 
 
-def _option(group: str, meaning: str, default: Any = None) -> Any:
+def option(group: str, meaning: str, default: Any = None) -> Any:
     return field(default=default, metadata={"group": group, "help": meaning})
 
 
 def _column(meaning: str) -> Any:
-    return _option(f"Columns (found by name if not given; '{NO_COLUMN}' for none)", meaning)
+    return option(f"Columns (found by name if not given; '{NO_COLUMN}' for none)", meaning)
 
 
 @dataclass(frozen=True)
@@ -40,24 +41,22 @@ class Options:
     reposts_column: str | None = _column("Its number of reposts.")
     replies_column: str | None = _column("Its number of replies.")
 
-    date_order: DateOrder | None = _option("Reading", "How to read a date like 03/04/21.")
-    source_tz: str = _option("Reading", "The time zone of times that name none.", "UTC")
-    encoding: str | None = _option("Reading", "The file's encoding, such as cp1252.")
-    sheet: str | None = _option("Reading", "The sheet of a workbook.")
+    date_order: DateOrder | None = option("Reading", "How to read a date like 03/04/21.")
+    source_tz: str = option("Reading", "The time zone of times that name none.", "UTC")
+    encoding: str | None = option("Reading", "The file's encoding, such as cp1252.")
+    sheet: str | None = option("Reading", "The sheet of a workbook.")
 
-    tz: str = _option("Which posts", "The time zone in which days begin and end.", "UTC")
-    since: str | date | None = _option("Which posts", "The first day to count: YYYY-MM-DD.")
-    until: str | date | None = _option("Which posts", "The last day to count: YYYY-MM-DD.")
-    lang: str | list[str] | None = _option(
-        "Which posts", "Languages to count, such as es or en,es."
-    )
-    keywords: str | list[str] | None = _option(
+    tz: str = option("Which posts", "The time zone in which days begin and end.", "UTC")
+    since: str | date | None = option("Which posts", "The first day to count: YYYY-MM-DD.")
+    until: str | date | None = option("Which posts", "The last day to count: YYYY-MM-DD.")
+    lang: str | list[str] | None = option("Which posts", "Languages to count, such as es or en,es.")
+    keywords: str | list[str] | None = option(
         "Which posts", "Words or phrases, separated by commas."
     )
-    place: str | list[str] | None = _option(
+    place: str | list[str] | None = option(
         "Which posts", "Words of the place, separated by commas."
     )
-    count_reposts: bool = _option("Which posts", "Count every repost in the shares.", False)
+    count_reposts: bool = option("Which posts", "Count every repost in the shares.", False)
 
     def __post_init__(self) -> None:
         for zone in (self.tz, self.source_tz):
@@ -85,6 +84,22 @@ class Options:
         """The options that differ from their defaults."""
         defaults = asdict(Options())
         return {name: str(value) for name, value in asdict(self).items() if value != defaults[name]}
+
+
+def listing(terms: str | Iterable[str] | None) -> list[str]:
+    """An option that is a list, or one string with commas."""
+    parts = terms.split(",") if isinstance(terms, str) else terms or []
+    return [str(part).strip() for part in parts if str(part).strip()]
+
+
+def pairs(given: str | Mapping[Any, Any] | None, flag: str, example: str) -> dict[str, Any]:
+    """An option that is a mapping, or one string like `a=1,b=2`."""
+    if not isinstance(given, str):
+        return {str(key): value for key, value in (given or {}).items()}
+    parts = [[side.strip() for side in part.split("=")] for part in listing(given)]
+    if any(len(part) != 2 or not all(part) for part in parts):
+        raise MoodlineError(f"Write {flag} as {example}.")
+    return dict(parts)
 
 
 def check_zone(name: str) -> None:

@@ -23,7 +23,7 @@ def simulated(seed, posts):
     chances = (random.dirichlet([1, 1, 1], posts) + 0.3 * np.eye(3)[truth]).round(1)
     scores = pl.DataFrame(chances, [f"p_{name}" for name in CLASSES], orient="row")
     scores = scores.with_columns(label=pl.Series(CLASSES).gather(chances.argmax(1)))
-    return truth, chances, measure(pl.Series(CLASSES).gather(truth), scores, moodline.load("fast"))
+    return truth, chances, measure(pl.Series(CLASSES).gather(truth), scores, CLASSES)
 
 
 @given(st.integers(0, 1000), st.integers(4, 60))

@@ -115,3 +115,12 @@ def test_a_corpus_from_the_command(command, example, folder, tmp_path):
     assert code == 0
     assert f"Wrote {corpus.height} posts" in notices
     assert corpus.filter(label="positive", label_source="rule").height == corpus.height / 2 > 5
+
+
+def test_train_reads_the_export_and_drops_a_sheets_audit_rows(labels, tmp_path):
+    sheet = labels.to_sheet(tmp_path / "sheet.csv").with_columns(
+        label=pl.col("suggestion").fill_null("audited")
+    )
+    labels.export(tmp_path / "corpus.csv")
+    for source in (tmp_path / "corpus.csv", sheet):
+        assert moodline.train(source, "logistic").classes == ("negative", "neutral", "positive")

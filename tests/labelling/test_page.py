@@ -1,7 +1,6 @@
 """The review page in Chromium, served by the real command."""
 
 import json
-import shutil
 import subprocess
 import sys
 from functools import partial
@@ -10,7 +9,7 @@ from threading import Thread
 
 import polars as pl
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from moodline.labelling.session import Labels, label
 
@@ -25,15 +24,6 @@ OPINIONS = {
 PLACES = ["la clínica", "el mercado", "la escuela", "el parque", "la biblioteca", "el puerto"]
 TOWNS = ["Villaclara", "Río Seco", "Monteazul", "Las Lomas", "San Telmo"]
 KEYS = {"negative": "1", "neutral": "2", "positive": "3"}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=next(filter(None, map(shutil.which, names)), None)
-        )
 
 
 @pytest.fixture

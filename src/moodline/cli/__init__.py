@@ -8,13 +8,30 @@ from typing import Annotated
 import typer
 
 from moodline._version import __version__
-from moodline.cli import analyze, collect, evaluate, inspect, score, terminal
+from moodline.cli import (
+    analyze,
+    audit,
+    collect,
+    compare,
+    evaluate,
+    explain,
+    inspect,
+    label,
+    score,
+    terminal,
+    train,
+)
 from moodline.errors import MoodlineError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(analyze.analyze)
 app.command()(score.score)
+app.command()(explain.explain)
+app.command()(label.label)
+app.command()(audit.audit)
+app.command()(train.train)
 app.command()(evaluate.evaluate)
+app.command()(compare.compare)
 app.command()(inspect.inspect)
 app.add_typer(collect.app, name="collect")
 

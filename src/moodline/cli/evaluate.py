@@ -8,7 +8,6 @@ import typer
 import moodline
 from moodline.cli import terminal
 from moodline.cli.shared import AsJson, Files, ModelName, with_options
-from moodline.errors import MoodlineError
 
 _NAMES = {
     "accuracy": "Accuracy",
@@ -35,32 +34,29 @@ def evaluate(
     **options: Any,
 ) -> None:
     """Measure a model against labelled posts."""
-    pairs = [pair.split("=") for pair in label_map.split(",")] if label_map else []
-    if any(len(pair) != 2 for pair in pairs):
-        raise MoodlineError("Write --label-map as 0=negative,1=neutral,2=positive.")
     result = moodline.evaluate(
-        files, model, split=split, label_column=label_column, label_map=dict(pairs), **options
+        files, model, split=split, label_column=label_column, label_map=label_map, **options
     )
     if as_json:
         print(json.dumps(result, indent=2))
     else:
-        _print(result)
+        print_quality(result["model"], result)
 
 
-def _points(value: float | None) -> str:
-    return "-" if value is None else f"{100 * value:.1f}"
-
-
-def _print(result: dict[str, Any]) -> None:
+def print_quality(model: str, result: dict[str, Any], posts: str = "posts") -> None:
     terminal.say(
-        f"{result['model']} on {result['n']:,} posts; "
+        f"{model} on {result['n']:,} {posts}; "
         f"{result['declined']:,} declined, which count as errors."
     )
-    if result["left_out"]:
+    if result.get("left_out"):
         terminal.say(f"Left out: {terminal.counted(result['left_out'])}.")
     terminal.say()
     overall = [
-        [name, _points(result[key]), " to ".join(map(_points, result["intervals"][key] or [None]))]
+        [
+            name,
+            terminal.points(result[key]),
+            " to ".join(map(terminal.points, result["intervals"][key] or [None])),
+        ]
         for key, name in _NAMES.items()
     ]
     terminal.table([["", "%", "95% interval"], *overall])
@@ -68,7 +64,7 @@ def _print(result: dict[str, Any]) -> None:
     by_class = [
         [
             name,
-            *(_points(row[key]) for key in ("precision", "recall", "f1", "roc_auc")),
+            *(terminal.points(row[key]) for key in ("precision", "recall", "f1", "roc_auc")),
             f"{row['support']:,}",
         ]
         for name, row in result["per_class"].items()

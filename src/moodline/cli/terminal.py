@@ -32,6 +32,10 @@ def table(rows: Iterable[Sequence[object]]) -> None:
         say("   ".join([first.ljust(widths[0]), *padded]).rstrip())
 
 
+def points(share: float | None) -> str:
+    return "-" if share is None else f"{100 * share:.1f}"
+
+
 def counted(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{name} {count:,}" for name, count in counts.items())
 

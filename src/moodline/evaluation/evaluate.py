@@ -1,7 +1,7 @@
 """Measure a model against labelled posts."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,10 @@ from moodline.evaluation import labels
 from moodline.evaluation.intervals import bootstrap_auc, bootstrap_figures
 from moodline.evaluation.labelled import read_labelled
 from moodline.evaluation.metrics import RocAuc, confusion, figures
+from moodline.evaluation.rules import label_origin
+from moodline.models.classes import neutral_of, ranks
 from moodline.models.loading import ModelChoice, load
-from moodline.models.protocol import Model
-from moodline.options import Options
+from moodline.options import Options, pairs
 from moodline.posts.table import WAITING, status_counts
 from moodline.scoring.scorer import score_texts
 from moodline.sources.columns import listed
@@ -29,7 +30,7 @@ def evaluate(
     *,
     split: str | None = None,
     label_column: str | None = None,
-    label_map: Mapping[str, str] | None = None,
+    label_map: str | Mapping[str, str] | None = None,
     **options: Any,
 ) -> dict[str, Any]:
     """Quality figures from 0 to 1, with 95% bootstrap intervals. A declined post is an error."""
@@ -37,19 +38,26 @@ def evaluate(
     rows, _ = read_labelled(source, Options(**options), label_column)
     outside = pl.when(~_in_split(rows["split"], split)).then(pl.lit("other split"))
     rows = rows.with_columns(pl.col("status").fill_null(outside))
+    # A model of negative and positive has no right answer for a neutral post.
+    is_polar = ranks(loaded.classes) and neutral_of(loaded.classes) is None
+    classes = (*loaded.classes, "neutral") if is_polar else loaded.classes
     waiting = rows.filter(WAITING)
-    waiting = waiting.with_columns(
-        labels.as_classes(waiting["label"], loaded.classes, label_map or {})
-    )
-    labelled = waiting.drop_nulls("label")
-    left_out = status_counts(rows)
-    if unlabelled := waiting.height - labelled.height:
-        left_out["no label"] = unlabelled
+    meanings = pairs(label_map, "--label-map", "0=negative,1=neutral,2=positive")
+    waiting = waiting.with_columns(labels.as_classes(waiting["label"], classes, meanings))
+    labelled = waiting.filter(pl.col("label").is_in(loaded.classes))
+    unlabelled = waiting["label"].null_count()
+    unused = {"no label": unlabelled, "neutral": waiting.height - labelled.height - unlabelled}
+    left_out = status_counts(rows) | {reason: count for reason, count in unused.items() if count}
     if labelled.is_empty():
         reasons = ", ".join(f"{reason}: {count:,}" for reason, count in left_out.items())
         raise MoodlineError(f"No labelled post is left to evaluate ({reasons}).")
-    scores = score_texts(labelled["text"], loaded)
-    return measure(labelled["label"], scores, loaded) | {"left_out": left_out}
+    if absent := [name for name in loaded.classes if name not in labelled["label"]]:
+        log.warning("No post is labelled %s, so that answer is always wrong.", listed(absent))
+    origin = label_origin(labelled["text"], labelled["label"], labelled["label_source"])
+    if origin.sentence:
+        log.warning("%s", origin.sentence)
+    found = measure(labelled["label"], score_texts(labelled["text"], loaded), loaded.classes)
+    return {"model": loaded.name, **found, "left_out": left_out, "label_origin": origin.as_dict()}
 
 
 def _in_split(names: pl.Series, split: str | None) -> pl.Expr:
@@ -63,9 +71,8 @@ def _in_split(names: pl.Series, split: str | None) -> pl.Expr:
     return pl.lit(names.eq_missing(split.lower()))
 
 
-def measure(truth: pl.Series, scores: pl.DataFrame, model: Model) -> dict[str, Any]:
+def measure(truth: pl.Series, scores: pl.DataFrame, classes: Sequence[str]) -> dict[str, Any]:
     """The figures for predictions that have already been made."""
-    classes = model.classes
     numbers = {name: number for number, name in enumerate(classes)}
     true, predicted = (
         column.replace_strict(numbers, default=len(classes), return_dtype=pl.Int64).to_numpy()
@@ -94,7 +101,6 @@ def measure(truth: pl.Series, scores: pl.DataFrame, model: Model) -> dict[str, A
         for index, name in enumerate(classes)
     }
     return {
-        "model": model.name,
         "n": len(true),
         "declined": int(counts[:, -1].sum()),
         **overall,

@@ -42,13 +42,16 @@ def read_labelled(
             f"No label column among: {listed(others.columns)}. Name it with --label-column."
         )
     log.info("Labels are from %s.", column)
-    tags = {
+    return collection.posts.with_columns(label=others[column], **tags(others)), collection
+
+
+def tags(others: pl.DataFrame) -> dict[str, pl.Series | pl.Expr]:
+    return {
         tag: others[found].cast(pl.String).str.strip_chars().str.to_lowercase()
         if (found := find(others, names)) and not others[found].dtype.is_nested()
         else pl.lit(None, pl.String)
         for tag, names in _TAGS.items()
     }
-    return collection.posts.with_columns(label=others[column], **tags), collection
 
 
 def _without_predictions(others: pl.DataFrame) -> pl.DataFrame:

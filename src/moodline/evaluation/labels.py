@@ -78,6 +78,14 @@ def as_named(labels: pl.Series, given: Mapping[str, str]) -> pl.Series:
     return renamed(labels, names)
 
 
+def matching(own: Sequence[str], classes: Sequence[str]) -> dict[str, str] | None:
+    """A model's classes as the given ones, if they are the same but for spelling."""
+    known = {_identity(name): name for name in classes}
+    if len(own) != len(classes) or set(map(_identity, own)) != set(known):
+        return None
+    return {name: name if name in classes else known[_identity(name)] for name in own}
+
+
 def renamed(labels: pl.Series, names: Mapping[str, str]) -> pl.Series:
     changed = [f"{old} as {new}" for old, new in names.items() if old.lower() != new.lower()]
     if changed:

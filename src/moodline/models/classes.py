@@ -31,3 +31,7 @@ def ranks(names: Sequence[str]) -> list[int] | None:
 
 def sign(rank: int) -> int:
     return (rank > 0) - (rank < 0)
+
+
+def neutral_of(names: Sequence[str]) -> int | None:
+    return next((index for index, name in enumerate(names) if rank(name) == 0), None)

@@ -1,18 +1,21 @@
 """Model folders: `model.json`, beside weights and a tokenizer. Opening one runs no code."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from moodline.errors import MoodlineError
+from moodline.errors import MoodlineError, first_line
 from moodline.models import language
+from moodline.models.bag import Trees, WeightedSum
+from moodline.models.classes import neutral_of
 from moodline.models.linear import Linear
 from moodline.models.pipeline import Classifier, Pipeline
 from moodline.models.preparation import STEPS
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "model.json"
 
 
@@ -39,20 +42,25 @@ def open_folder(folder: Path, threads: int | None = None) -> Pipeline:
             tuple(manifest["preparation"]),
             classify,
             offsets,
-            language.detect if offsets else None,
+            partial(language.detect, expected=offsets) if offsets else None,
+            ordered=manifest["format"] == 1 or bool(manifest["ordered"]),
+            attend=getattr(classify, "attention", None) if manifest.get("attention") else None,
         )
     except MoodlineError:
         raise
     except Exception as error:  # tokenizers and ONNX Runtime raise nothing narrower
-        reason = f"{type(error).__name__}: {error}".splitlines()[0][:200]
-        raise MoodlineError(f"The model {folder} is damaged ({reason}).") from error
+        raise MoodlineError(f"The model {folder} is damaged ({first_line(error)}).") from error
 
 
 def _classifier(folder: Path, manifest: dict[str, Any], threads: int | None) -> Classifier:
     if manifest["kind"] == "linear":
         return Linear.load(folder)
-    if manifest["kind"] == "transformer":
+    if manifest["kind"] == "weighted-sum":
+        return WeightedSum(folder, manifest["features"])
+    if manifest["kind"] == "trees":
+        return Trees(folder, manifest["features"], threads)
+    if manifest["kind"] in ("transformer", "network"):
         from moodline.models.transformer import Transformer
 
-        return Transformer(folder, manifest["window"], threads)
+        return Transformer(folder, manifest["window"], threads, neutral_of(manifest["classes"]))
     raise MoodlineError(f"A newer moodline wrote the model {folder}. Upgrade to use it.")

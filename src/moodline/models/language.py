@@ -1,5 +1,6 @@
 """Tell English and Spanish from every other language."""
 
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
@@ -22,6 +23,7 @@ _TELLING = (
     "y los las pero muy hay ya yo cuando también qué hoy ahora más sin fue están",
 )
 _ENOUGH_TELLING = 2
+_THREE_WORDS = r"\p{L}\S* .*\p{L}\S* .*\p{L}"  # one or two, like "brilliant day", leave a doubt
 _OTHER_SCRIPT = r"[\p{L}--\p{Latin}]"
 _OTHER_LETTERS = 4  # fewer are usually a face, like ¯\_(ツ)_/¯
 
@@ -35,8 +37,8 @@ def without_numbers(texts: pl.Series) -> pl.Series:
     return texts.str.replace_all(r"[0-9]+", " ")
 
 
-def detect(prepared: pl.Series) -> pl.Series:
-    """One of LANGUAGES for each text. A text in doubt is taken for English or Spanish."""
+def detect(prepared: pl.Series, expected: Collection[str] = LANGUAGES[:2]) -> pl.Series:
+    """One of LANGUAGES for each text. A text in doubt is taken for an expected one."""
     padded = " " + prepared + " "
     chances = np.zeros((len(prepared), len(LANGUAGES)), np.float32)
     for index, words in enumerate(_TELLING):
@@ -45,9 +47,13 @@ def detect(prepared: pl.Series) -> pl.Series:
     doubtful = chances.max(axis=1) < _ENOUGH_TELLING
     chances[doubtful] = _classifier()(without_numbers(prepared.filter(doubtful)))
     other = chances[:, 2] > SURE_OF_OTHER
+    unsigned = prepared.filter(other).str.replace_all(ANY_HANDLE, "", literal=True)
+    other[other] = unsigned.str.contains(_THREE_WORDS).to_numpy()
     rows = prepared.str.contains(_OTHER_SCRIPT).arg_true()
     mixed = prepared.gather(rows).str.replace_all(ANY_HANDLE, "", literal=True)
     letters, latin = mixed.str.count_matches(_OTHER_SCRIPT), mixed.str.count_matches(r"\p{Latin}")
     only_words = (latin == 0) & mixed.str.contains(rf"{_OTHER_SCRIPT}{{2}}")
     other[rows] |= (only_words | (letters >= _OTHER_LETTERS) & (2 * letters > latin)).to_numpy()
+    for index, code in enumerate(LANGUAGES[:2]):
+        chances[:, index] *= (code in expected) | (chances[:, index] > SURE_OF_OTHER)
     return pl.Series(LANGUAGES).gather(np.where(other, 2, chances[:, :2].argmax(axis=1)))

@@ -1,37 +1,44 @@
 """VADER and TextBlob, as baselines. They read any text, and their probabilities are nominal."""
 
 from collections.abc import Callable
+from functools import cache
 from importlib.metadata import version
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from moodline.errors import optional
 from moodline.models.pipeline import Matrix, Pipeline, softmax
 from moodline.models.protocol import SENTIMENTS
 
+NEUTRAL = {"vader": 0.04995, "textblob": 1e-6}
+"""How far from 0 a neutral rating goes. VADER's authors say under 0.05; it gives four decimals."""
+_PACKAGES = {"vader": "vaderSentiment", "textblob": "textblob"}
 _STEEPNESS = 5
 
 
-def vader() -> Pipeline:
+@cache
+def _rater(name: str) -> Callable[[str], float]:
+    if name == "textblob":
+        blob = optional("textblob", "baselines").TextBlob
+        return lambda text: blob(text).polarity
     analyser = optional("vaderSentiment.vaderSentiment", "baselines").SentimentIntensityAnalyzer()
-    # Its authors' rule: positive from 0.05 up. Scores have four decimals.
-    return _lexicon(
-        "vader", "vaderSentiment", lambda text: analyser.polarity_scores(text)["compound"], 0.04995
-    )
+    return lambda text: analyser.polarity_scores(text)["compound"]
 
 
-def textblob() -> Pipeline:
-    blob = optional("textblob", "baselines").TextBlob
-    return _lexicon("textblob", "textblob", lambda text: blob(text).polarity, 1e-6)
+def ratings(name: str, texts: pl.Series) -> NDArray[np.float64]:
+    """The lexicon's own score for each text, from -1 to 1."""
+    return np.array(list(map(_rater(name), texts)), float)
 
 
-def _lexicon(name: str, package: str, rate: Callable[[str], float], neutral: float) -> Pipeline:
-    """A score from -1 to 1 becomes probabilities that peak where the lexicon's own rule says."""
+def lexicon(name: str) -> Pipeline:
+    """Ratings become probabilities that peak where the lexicon's own rule says."""
+    _rater(name)
 
     def classify(texts: pl.Series) -> Matrix:
-        scores = np.array([rate(text) for text in texts])
+        scores, neutral = ratings(name, texts), NEUTRAL[name]
         logits = np.stack([-scores - neutral, np.zeros_like(scores), scores - neutral], axis=1)
         return softmax(_STEEPNESS * logits)
 
-    return Pipeline(name, version(package), SENTIMENTS, (), classify)
+    return Pipeline(name, version(_PACKAGES[name]), SENTIMENTS, (), classify)

@@ -21,9 +21,9 @@ _TOKEN = (
 )
 
 
-def tokens(texts: pl.Series) -> tuple[pl.Series, Indices]:
+def tokens(texts: pl.Series, pattern: str = _TOKEN) -> tuple[pl.Series, Indices]:
     """Every word, emoji and emoticon of every text, and the row that each is from."""
-    lists = texts.str.extract_all(_TOKEN)
+    lists = texts.str.extract_all(pattern)
     rows = np.repeat(np.arange(len(texts)), lists.list.len().to_numpy())
     return lists.explode(empty_as_null=False), rows
 
@@ -35,6 +35,7 @@ class Features:
     words: list[str]
     pairs: Indices
     """Sorted. A pair is first * (len(words) + 1) + second, in the words' feature numbers."""
+    pattern: str = _TOKEN
 
     @cached_property
     def _numbers(self) -> pl.DataFrame:
@@ -45,7 +46,7 @@ class Features:
 
     def numbered(self, texts: pl.Series) -> tuple[Indices, Indices]:
         """Each token's feature, and its row."""
-        found, rows = tokens(texts)
+        found, rows = tokens(texts, self.pattern)
         known = found.to_frame("word").join(self._numbers, "word", "left", maintain_order="left")
         return known["number"].fill_null(0).cast(pl.Int64).to_numpy(), rows
 

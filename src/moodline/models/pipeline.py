@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from moodline.errors import MoodlineError
-from moodline.models.preparation import has_content, prepare
+from moodline.models.preparation import BASIC, has_content, prepare
 from moodline.posts.repair import repair
 from moodline.posts.table import Status
 from moodline.sources.raw import series
@@ -35,20 +35,34 @@ class Pipeline:
     neutral_offsets: Mapping[str, float] = field(default_factory=dict, repr=False)
     """For each language that is covered, an addition to the neutral logit."""
     detect: Callable[[pl.Series], pl.Series] | None = field(default=None, repr=False)
+    ordered: bool = field(default=True, repr=False)
+    """Whether the classes run from one pole to the other. If not, there is no polarity."""
+    attend: Callable[[str], pl.DataFrame] | None = field(default=None, repr=False)
+
+    @property
+    def attention(self) -> Callable[[str], pl.DataFrame] | None:
+        """For `bilstm-attention`, a function from a text to its `word` and `weight` columns."""
+        attend = self.attend
+        return attend and (
+            lambda text: attend(prepare(repair(as_series(text)), self.preparation).item())
+        )
 
     def predict(self, texts: Iterable[str | None]) -> pl.DataFrame:
-        prepared = prepare(repair(_as_series(texts)), self.preparation)
-        distinct = prepared.unique(maintain_order=True)
-        content = has_content(distinct)
+        # Languages are told apart after the basic steps, so a model with others needs both.
+        is_basic, repaired = self.preparation == BASIC, repair(as_series(texts))
+        keys = prepare(repaired) if is_basic else repaired.fill_null("")
+        distinct = keys.unique(maintain_order=True)
+        prepared = distinct if is_basic else prepare(distinct, self.preparation)
+        content = has_content(prepared)
         offsets = pl.zeros(len(distinct), eager=True)
         if self.detect:
-            offsets = self.detect(distinct).replace_strict(
+            offsets = self.detect(distinct if is_basic else prepare(distinct)).replace_strict(
                 self.neutral_offsets, default=None, return_dtype=pl.Float64
             )
         covered = content & offsets.is_not_null()
         chances = np.full((len(distinct), len(self.classes)), np.nan, np.float32)
         if covered.any():
-            chances[covered.to_numpy()] = self.classify(distinct.filter(covered))
+            chances[covered.to_numpy()] = self.classify(prepared.filter(covered))
             neutral = np.array(self.classes) == "neutral"
             chances *= np.exp(np.outer(offsets.to_numpy(), neutral))
             chances /= chances.sum(axis=1, keepdims=True)
@@ -58,7 +72,7 @@ class Pipeline:
             .then(pl.lit(Status.LANGUAGE.value))
             .otherwise(pl.lit(Status.EMPTY.value))
         )
-        steps = np.linspace(-1, 1, len(self.classes))
+        steps = np.linspace(-1, 1, len(self.classes)) if self.ordered else np.nan
         numbers = {f"p_{name}": chances[:, index] for index, name in enumerate(self.classes)}
         numbers["polarity"] = (chances * steps).sum(axis=1).astype(np.float32)
         scores = pl.DataFrame(numbers, nan_to_null=True).select(
@@ -66,12 +80,12 @@ class Pipeline:
             pl.all(),
             status=pl.when(covered).then(pl.lit(Status.SCORED.value)).otherwise(declined),
         )
-        if len(distinct) == len(prepared):
+        if len(distinct) == len(keys):
             return scores
-        return scores[prepared.replace_strict(distinct, np.arange(len(distinct)))]
+        return scores[keys.replace_strict(distinct, np.arange(len(distinct)))]
 
 
-def _as_series(texts: Iterable[str | None]) -> pl.Series:
+def as_series(texts: Iterable[str | None]) -> pl.Series:
     if not isinstance(texts, pl.Series):
         listed = [texts] if isinstance(texts, str) else texts
         # Whatever is not a string, such as pandas' NaN, holds no text.

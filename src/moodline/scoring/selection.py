@@ -9,7 +9,7 @@ import polars as pl
 from moodline.errors import MoodlineError
 from moodline.models import language
 from moodline.models.preparation import prepare
-from moodline.options import Options
+from moodline.options import Options, listing
 from moodline.posts.days import local_times
 from moodline.posts.patterns import LINK
 from moodline.posts.reposts import mark_echoes
@@ -55,7 +55,7 @@ def _filters(posts: pl.DataFrame, options: Options) -> list[pl.Expr]:
         filters.append(day.is_between(first or date.min, last or date.max))
     if options.lang:
         filters.append(
-            pl.lit(languages(posts)).is_in([code.lower() for code in _listed(options.lang)])
+            pl.lit(languages(posts)).is_in([code.lower() for code in listing(options.lang)])
         )
     if options.keywords:
         filters.append(_mentions(pl.col("text").str.replace_all(LINK, " "), options.keywords))
@@ -64,18 +64,13 @@ def _filters(posts: pl.DataFrame, options: Options) -> list[pl.Expr]:
     return filters
 
 
-def _listed(terms: str | list[str]) -> list[str]:
-    parts = terms.split(",") if isinstance(terms, str) else terms
-    return [part.strip() for part in parts if part.strip()]
-
-
 def _folded(text: pl.Expr) -> pl.Expr:
     return text.str.normalize("NFKD").str.replace_all(r"\p{Mn}", "").str.to_lowercase()
 
 
 def _mentions(text: pl.Expr, terms: str | list[str]) -> pl.Expr:
     """Any of the terms as whole words, whatever the case and accents. A final * is any ending."""
-    folded = pl.select(_folded(pl.lit(pl.Series(_listed(terms), dtype=pl.String)))).to_series()
+    folded = pl.select(_folded(pl.lit(pl.Series(listing(terms), dtype=pl.String)))).to_series()
     patterns = [
         (r"(?:^|\W)" if re.match(r"\w", term) else "")
         + r"\s+".join(map(pl.escape_regex, term.rstrip("*").split()))

@@ -1,18 +1,12 @@
-"""Choose the student's int8 weights and its activation scales.
+"""Choose a layer's int8 weights and its input's scale.
 
 The scales are fixed, so a post's scores cannot depend on its batch. Weights stay within 7 bits:
 without VNNI, x86 adds two 8-bit products in 16 bits, and 2 * 255 * 63 still fits.
 """
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-import torch
-from torch import Tensor, nn
-
-from recipes.distil import every_stage
-from recipes.student import Student
 
 WEIGHT_LIMIT = 63
 EVENNESS = 0.75
@@ -30,41 +24,22 @@ class Quantised:
     scales: np.ndarray
 
 
-def array(tensor: Tensor) -> np.ndarray:
-    return tensor.detach().numpy()
-
-
 def by_row(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Bytes, and a scale for each row."""
     scales = np.abs(table).max(axis=1).clip(min=1e-8) / 127
     return np.round(table / scales[:, None]).astype(np.int8), scales
 
 
-def calibrate(student: Student, ids: list[list[int]]) -> dict[nn.Module, Quantised]:
-    inputs = defaultdict(list)
-    hooks = [
-        layer.register_forward_pre_hook(
-            lambda layer, given: inputs[layer].append(given[0].flatten(0, 1))
-        )
-        for name, layer in student.named_modules()
-        if isinstance(layer, nn.Linear) and "blocks" in name
-    ]
-    every_stage(student, ids)
-    for hook in hooks:
-        hook.remove()
-    return {
-        layer: _layer(array(layer.weight), array(torch.cat(seen))) for layer, seen in inputs.items()
-    }
-
-
-def _layer(weights: np.ndarray, inputs: np.ndarray) -> Quantised:
+def quantise(weights: np.ndarray, inputs: np.ndarray) -> Quantised:
+    """`weights` is by input and output; `inputs` has a row for each token that the layer saw."""
     sizes = np.abs(inputs).max(axis=0)
-    even = sizes.clip(min=np.median(sizes)) ** -EVENNESS
-    inputs, weights = inputs * even, weights.T / even[:, None]
-    scale = (inputs.max() - inputs.min()) / 255
-    scales = np.abs(weights).max(axis=0) / WEIGHT_LIMIT
+    even = sizes.clip(min=max(np.median(sizes), 1e-6)) ** -EVENNESS
+    inputs, weights = inputs * even, weights / even[:, None]
+    lowest = min(inputs.min(), 0)
+    scale = np.float32(max(inputs.max() - lowest, 1e-6) / 255)
+    scales = np.abs(weights).max(axis=0).clip(min=1e-12) / WEIGHT_LIMIT
     rounded = _round_together(weights / scales, inputs.T @ inputs)
-    return Quantised(even, scale, np.uint8(round(-inputs.min() / scale)), rounded, scales)
+    return Quantised(even, scale, np.uint8(round(-lowest / scale)), rounded, scales)
 
 
 def _round_together(weights: np.ndarray, covariance: np.ndarray) -> np.ndarray:

@@ -1,0 +1,78 @@
+"""Fit one set of values, and try again if the model collapses to one class."""
+
+import hashlib
+import json
+import logging
+import time
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from moodline._version import __version__
+from moodline.errors import MoodlineError
+from moodline.training.judging import Collapsed, has_collapsed, probe, quality
+from moodline.training.methods import METHODS
+from moodline.training.task import Fitted, Params, Task
+
+log = logging.getLogger(__name__)
+
+RETRIES = 2
+_GENTLER = 0.3
+
+
+@dataclass(frozen=True)
+class Attempt:
+    fitted: Fitted
+    params: Params
+    validation: dict[str, float]
+    seconds: float
+    collapses: list[str] = field(default_factory=list)
+
+    @property
+    def merit(self) -> tuple[float, float]:
+        return self.validation["macro_f1"], -self.validation["loss"]
+
+
+def fingerprint(*parts: Any) -> str:
+    """The same for the same work, so that finished work can be found again."""
+
+    def plain(part: Any) -> Any:
+        if isinstance(part, pl.Series):
+            return part.to_list()
+        return part.tolist() if hasattr(part, "tolist") else str(part)
+
+    written = json.dumps([__version__, *parts], default=plain, sort_keys=True)
+    return hashlib.sha256(written.encode()).hexdigest()[:16]
+
+
+def attempt(
+    method: str, task: Task, params: Params, work: Path | None, retries: int = RETRIES
+) -> Attempt:
+    trainer = import_module(f"moodline.training.{METHODS[method].trainer}")
+    collapses: list[str] = []
+    for _ in range(retries + 1):
+        began = time.monotonic()
+        name = fingerprint(method, params, vars(task))
+        try:
+            fitted = trainer.fit(method, replace(task, checkpoint=work and work / name), params)
+            rows = probe(len(task.labels))
+            if has_collapsed(fitted.logits(task.texts.gather(rows)), task.labels[rows]):
+                raise Collapsed("when training ended")
+        except Collapsed as when:
+            collapses.append(f"It gave every post one class {when}.")
+            if len(collapses) <= retries:
+                log.warning("%s: %s Trying again.", method, collapses[-1])
+            gentler = {key: params[key] * _GENTLER for key in params if key.endswith("rate")}
+            params = params | gentler
+            task = replace(task, seed=task.seed + 1, weighted=True)
+            continue
+        seconds = fitted.record.get("seconds", time.monotonic() - began)
+        validation = quality(fitted.logits(task.val_texts), task.val_labels)
+        return Attempt(fitted, params, validation, seconds, collapses)
+    raise MoodlineError(
+        f"{method} gave every post one class in {RETRIES + 1} tries, the later ones with lower "
+        "rates and weighted classes. It may need more posts, or another method."
+    )

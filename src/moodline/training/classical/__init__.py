@@ -1,0 +1,1 @@
+"""Classical methods, on a bag of words."""

@@ -1,0 +1,92 @@
+"""Train several methods on one split. One's failure does not stop the rest."""
+
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from moodline.errors import MoodlineError, first_line
+from moodline.evaluation.labels import matching
+from moodline.models.loading import NAMES, load
+from moodline.models.protocol import SENTIMENTS
+from moodline.options import listing
+from moodline.training.experiment import Experiment, Outcome
+from moodline.training.methods import DOWNLOADING, METHODS
+from moodline.training.recipe import check_method, check_used, recipe_for
+from moodline.training.settings import Settings
+from moodline.training.trained import Trained
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    method: str | None
+    """None for a finished model, which `name` loads."""
+    base: str | None = None
+
+    @property
+    def folder(self) -> str:
+        return re.sub(r"[^\w.-]+", "-", self.name).strip("-.")
+
+
+@dataclass
+class Contest:
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+    folders: dict[str, str] = field(default_factory=dict)
+
+
+def entries(methods: str | Sequence[str] | None, settings: Settings) -> list[Entry]:
+    """With no list, every method that downloads nothing; and `bert`, if a base is named."""
+    bases, names = listing(settings.base), listing(methods)
+    if not names:
+        names = [name for name in METHODS if name not in DOWNLOADING] + ["bert"] * bool(bases)
+    found = []
+    for name in (each for word in names for each in (METHODS if word == "all" else [word])):
+        if name in NAMES or (name not in METHODS and ("/" in name or Path(name).is_dir())):
+            found.append(Entry(name, None))
+        elif "base" in METHODS[method := check_method(name)].values and bases:
+            found += [Entry(f"{method} ({base})", method, base) for base in bases]
+        else:
+            found.append(Entry(method, method))
+    check_used(list(dict.fromkeys(each.method for each in found if each.method)), settings)
+    return list(dict.fromkeys(found))
+
+
+def with_built_in(listed: list[Entry], experiment: Experiment) -> list[Entry]:
+    fits = matching(SENTIMENTS, experiment.learner.corpus.classes)
+    return [*listed, Entry("default", None)] if fits else listed
+
+
+def run_contest(listed: list[Entry], experiment: Experiment, models: Path | None) -> Contest:
+    """Each model is saved in `models` as soon as it is trained."""
+    texts, settings = experiment.splits.main.train["text"], experiment.learner.settings
+    recipes = {
+        entry: recipe_for(entry.method, texts, settings, entry.base)
+        for entry in listed
+        if entry.method
+    }
+    experiment.announce(list(recipes.values()))
+    contest = Contest()
+    for number, entry in enumerate(listed, 1):
+        log.info("%s (%d of %d)", entry.name, number, len(listed))
+        folder = models and models / entry.folder
+        try:
+            if entry in recipes:
+                outcome = experiment.run(recipes[entry], folder, curve=True)
+                contest.folders[entry.name] = entry.folder
+                if folder and isinstance(outcome.model, Trained):
+                    outcome.model.save(folder)
+            else:
+                outcome = experiment.test(load(entry.name))
+            contest.outcomes[entry.name] = outcome
+        except Exception as error:  # a method may fail in any way, as by running out of memory
+            reason = str(error) if isinstance(error, MoodlineError) else first_line(error)
+            contest.failures[entry.name] = reason
+            log.warning("%s failed: %s", entry.name, reason)
+    if not contest.outcomes:
+        raise MoodlineError(f"No method succeeded. {next(iter(contest.failures.values()))}")
+    return contest

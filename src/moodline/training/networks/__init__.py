@@ -1,0 +1,1 @@
+"""The networks, the one loop that trains them, and their export to ONNX."""

@@ -1,0 +1,228 @@
+"""The one training loop: batches of like length, early stopping, and resuming."""
+
+import logging
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+from torch.nn.utils.rnn import pad_sequence
+
+from moodline.evaluation.metrics import Labels
+from moodline.models.pipeline import Matrix
+from moodline.progress import duration, progress
+from moodline.training.judging import Check, Collapsed, check, has_collapsed, probe
+
+log = logging.getLogger(__name__)
+
+MIN_STEPS, MIN_STEPS_A_CHECK = 120, 15
+WARM_UP = 0.06
+SAVE_SECONDS = 30
+_POOL_BATCHES, _SCORING_TOKENS, _TIMED_SECONDS = 40, 2048, 5
+
+
+@dataclass(frozen=True)
+class Examples:
+    inputs: list[Tensor]
+    labels: Labels
+
+
+@dataclass(frozen=True)
+class Plan:
+    epochs: int
+    batch: int
+    rate: float
+    word_rate: float
+    head_rate: float
+    decay: float
+    sparsity: float
+    patience: int
+    max_gap: float
+    seed: int
+    starts_trained: bool = False
+    """Whether the first weights may be kept, if none that follow are better."""
+
+
+@dataclass
+class History:
+    checks: list[Check] = field(default_factory=list)
+    best: int = 0
+    stopped: str | None = None
+    seconds: float = 0
+
+
+@cache
+def device() -> torch.device:
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def precision() -> torch.autocast:
+    """bf16 where the hardware has instructions for it. Emulated, it is slower than fp32."""
+    kind = device().type
+    flags = torch.cpu.get_capabilities()
+    native = {
+        "cpu": any(flags.get(name) for name in ("avx512_bf16", "amx_bf16")),
+        "cuda": kind == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False),
+    }
+    return torch.autocast(kind, torch.bfloat16, enabled=native.get(kind, False))
+
+
+def _forward(network: nn.Module, inputs: list[Tensor], rows: NDArray[np.intp]) -> Tensor:
+    chosen = [inputs[row] for row in rows]
+    lengths = torch.tensor([len(each) for each in chosen])
+    mask = (torch.arange(int(lengths.max())) < lengths[:, None]).float()
+    place = next(network.parameters()).device
+    with precision():
+        outputs: Tensor = network(pad_sequence(chosen, batch_first=True).to(place), mask.to(place))
+    return outputs.float()
+
+
+@torch.no_grad()
+def predict(network: nn.Module, inputs: list[Tensor]) -> Matrix:
+    network.eval()
+    lengths = np.array([len(each) for each in inputs])
+    order = np.argsort(lengths, kind="stable")
+    edges = np.flatnonzero(np.diff(lengths[order].cumsum() // _SCORING_TOKENS)) + 1
+    outputs = torch.cat([_forward(network, inputs, rows) for rows in np.split(order, edges)])
+    return np.asarray(outputs.cpu().numpy()[np.argsort(order)])
+
+
+def batches(lengths: NDArray[np.intp], plan: Plan) -> Iterator[NDArray[np.intp]]:
+    """Without end. Posts are shuffled, then sorted by length within pools, so little is padding."""
+    random = np.random.default_rng(plan.seed)
+    count = math.ceil(len(lengths) / plan.batch)
+    while True:
+        order = random.permutation(len(lengths))
+        pools = np.arange(len(order)) // (_POOL_BATCHES * plan.batch)
+        groups = np.array_split(order[np.lexsort((lengths[order], pools))], count)
+        yield from (groups[index] for index in random.permutation(count))
+
+
+def _optimiser(network: nn.Module, plan: Plan) -> torch.optim.AdamW:
+    rates = {"words": plan.word_rate, "head": plan.head_rate}
+    groups: dict[tuple[float, float], list[Tensor]] = {}
+    for name, weight in network.named_parameters():
+        rate = rates.get(name.split(".")[0], plan.rate)
+        groups.setdefault((rate, plan.decay * (weight.ndim > 1)), []).append(weight)
+    return torch.optim.AdamW(
+        [
+            {"params": weights, "peak": rate, "weight_decay": decay}
+            for (rate, decay), weights in groups.items()
+        ],
+        betas=(0.9, 0.99),
+        fused=True,
+    )
+
+
+@torch.no_grad()
+def _shrink(words: Tensor, start: Tensor, amount: float) -> None:
+    """The group lasso: each word is drawn back to where it began, so few words come to matter."""
+    moved = words.sub_(start).norm(dim=1, keepdim=True) / math.sqrt(words.shape[1])
+    words.mul_((1 - amount / moved.clamp(min=1e-12)).clamp(min=0)).add_(start)
+
+
+def _reason_to_stop(history: History, plan: Plan) -> str | None:
+    last, since_best = history.checks[-1], len(history.checks) - 1 - history.best
+    if since_best and last.train_accuracy - last.accuracy >= plan.max_gap:
+        return "gap"
+    return "no gain" if since_best >= plan.patience else None
+
+
+def fit(
+    network: nn.Module,
+    train: Examples,
+    val: Examples,
+    class_weights: Matrix,
+    plan: Plan,
+    checkpoint: Path | None = None,
+) -> History:
+    """Leave the network, on the CPU, with the weights that did best on validation."""
+    network.to(device())
+    optimiser = _optimiser(network, plan)
+    per_epoch = math.ceil(len(train.inputs) / plan.batch)
+    per_check = per_epoch * math.ceil(MIN_STEPS_A_CHECK / per_epoch)
+    steps = max(plan.epochs * per_epoch, per_check * math.ceil(MIN_STEPS / per_check))
+    labels, weights = (torch.tensor(each).to(device()) for each in (train.labels, class_weights))
+    probed = probe(len(labels))
+    history, first, best = History(), 0, {}
+    words = network.get_parameter("words.weight") if plan.sparsity else None
+    start = torch.empty(0) if words is None else words.detach().clone()
+
+    def validate(step: int) -> None:
+        own = predict(network, [train.inputs[row] for row in probed])
+        if step >= steps / 4 and has_collapsed(own, train.labels[probed]):
+            raise Collapsed(f"after {step:,} of {steps:,} steps")
+        found = check(
+            step / per_epoch, own, train.labels[probed], predict(network, val.inputs), val.labels
+        )
+        history.checks.append(found)
+        if not best or found.merit > history.checks[history.best].merit:
+            history.best = len(history.checks) - 1
+            best.update({name: value.clone() for name, value in network.state_dict().items()})
+        if step >= steps / 4:
+            history.stopped = _reason_to_stop(history, plan)
+
+    def save(step: int, *states: object) -> None:
+        if checkpoint:
+            torch.save((step, asdict(history), best, *states), checkpoint.with_suffix(".partial"))
+            checkpoint.with_suffix(".partial").replace(checkpoint)
+
+    if checkpoint and checkpoint.exists():
+        first, saved, best, *states = torch.load(checkpoint, device(), weights_only=True)
+        history = History(**saved | {"checks": [Check(**each) for each in saved["checks"]]})
+        for part, state in zip((network, optimiser), states, strict=False):
+            part.load_state_dict(state)
+        log.info("Resuming at step %s of %s.", f"{first:,}", f"{steps:,}")
+    elif plan.starts_trained:
+        validate(0)
+
+    began = saved_at = time.monotonic()
+    before, announced = history.seconds, False
+    lengths = np.array([len(each) for each in train.inputs])
+    with progress("Training", steps) as advance:
+        advance(first)
+        for step, rows in zip(range(1, steps + 1), batches(lengths, plan), strict=False):
+            if history.stopped:
+                break
+            if step <= first:
+                continue
+            torch.manual_seed(plan.seed * 1_000_003 + step)
+            network.train()
+            pace = min(step / (WARM_UP * steps), (steps + 1 - step) / steps)
+            for group in optimiser.param_groups:
+                group["lr"] = group["peak"] * pace
+            logits = _forward(network, train.inputs, rows)
+            losses = cross_entropy(logits, labels[rows], reduction="none")
+            (losses * weights[labels[rows]]).mean().backward()  # type: ignore[no-untyped-call]
+            nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+            optimiser.step()
+            optimiser.zero_grad()
+            if words is not None:
+                _shrink(words, start, plan.sparsity * plan.word_rate * pace)
+            advance(1)
+
+            spent = time.monotonic() - began
+            if not announced and spent > _TIMED_SECONDS:
+                announced = True
+                left = duration(spent / (step - first) * (steps - step))
+                log.info("At this pace, %s more at most.", left)
+            if step % per_check == 0 or step == steps:
+                validate(step)
+                if announced:
+                    log.info("%s", history.checks[-1])
+            history.seconds = before + time.monotonic() - began
+            if time.monotonic() - saved_at > SAVE_SECONDS:
+                save(step, network.state_dict(), optimiser.state_dict())
+                saved_at = time.monotonic()
+    if announced:
+        save(steps)
+    network.load_state_dict(best)
+    network.cpu().eval()
+    return history

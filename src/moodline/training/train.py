@@ -1,0 +1,66 @@
+"""Train one model."""
+
+import logging
+from os import PathLike
+from pathlib import Path
+from typing import Any, cast
+
+from moodline.errors import MoodlineError
+from moodline.evaluation.labels import matching
+from moodline.models.loading import load
+from moodline.models.protocol import SENTIMENTS
+from moodline.options import listing
+from moodline.sources.reading import Input
+from moodline.training.experiment import Experiment
+from moodline.training.recipe import check_method, check_used, recipe_for
+from moodline.training.settings import divide
+from moodline.training.trained import Trained, check_folder
+
+log = logging.getLogger(__name__)
+
+
+def train(
+    source: Input,
+    method: str = "small",
+    output: str | PathLike[str] | None = None,
+    **given: Any,
+) -> Trained:
+    """Train, validate and test a model. Its `manifest` holds the settings and the figures.
+
+    With `output`, the model is saved there, and an interrupted run resumes. `given` are the fields
+    of `Settings` and of `Options`.
+    """
+    settings, options = divide(given)
+    method, folder = check_method(method), None if output is None else Path(output)
+    check_used([method], settings)
+    base, *others = listing(settings.base) or [""]
+    if others:
+        raise MoodlineError("train takes one --base. To try several, use compare.")
+    if folder:
+        check_folder(folder)
+    experiment = Experiment.prepare(source, settings, options)
+    recipe = recipe_for(method, experiment.splits.main.train["text"], settings, base)
+    experiment.announce([recipe])
+    with experiment.resumable(folder) as resumable:
+        model = cast(Trained, resumable.run(recipe).model)
+        _beside_built_in(model, experiment)
+        if folder:
+            model.save(folder)
+    return model
+
+
+def _beside_built_in(model: Trained, experiment: Experiment) -> None:
+    """Say so if the built-in model, which needs no labels, does better on the same posts."""
+    if not matching(SENTIMENTS, model.classes):
+        return
+    ours, theirs = model.manifest["quality"], experiment.test(load("default")).quality
+    is_better = theirs["macro_f1"] > ours["macro_f1"]
+    ours["built_in"] = {name: theirs[name] for name in ("accuracy", "macro_f1")}
+    ours["recommended"] = "default" if is_better else model.name
+    if is_better:
+        log.warning(
+            "This model did not beat the built-in one on the held-out posts (macro-F1 %.1f against "
+            "%.1f). We recommend --model default, or more labels.",
+            100 * ours["macro_f1"],
+            100 * theirs["macro_f1"],
+        )

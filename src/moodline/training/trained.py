@@ -1,0 +1,96 @@
+"""A trained model, held as the files of its folder."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import polars as pl
+
+from moodline.errors import MoodlineError
+from moodline.models.folder import MANIFEST, open_folder, write_manifest
+from moodline.models.pipeline import Pipeline
+from moodline.scoring.output import staging
+
+WEIGHTS = ("model.onnx", "tokenizer.json", "weights.safetensors", "words.json")
+
+
+@dataclass(frozen=True)
+class Trained:
+    """It scores through the very files that `save` writes."""
+
+    manifest: dict[str, Any] = field(repr=False)
+    files: dict[str, bytes] = field(repr=False)
+
+    @classmethod
+    def gather(cls, folder: Path, manifest: dict[str, Any]) -> "Trained":
+        files = {name: (folder / name).read_bytes() for name in WEIGHTS if (folder / name).exists()}
+        version = hashlib.sha256(b"".join(files.values())).hexdigest()[:8]
+        return cls(manifest | {"version": version}, files)
+
+    @cached_property
+    def _pipeline(self) -> Pipeline:
+        with TemporaryDirectory() as folder:
+            return open_folder(self.save(folder))
+
+    @property
+    def name(self) -> str:
+        return str(self.manifest["name"])
+
+    @property
+    def version(self) -> str:
+        return str(self.manifest["version"])
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(self.manifest["classes"])
+
+    @property
+    def attention(self) -> Callable[[str], pl.DataFrame] | None:
+        return self._pipeline.attention
+
+    def predict(self, texts: Iterable[str | None]) -> pl.DataFrame:
+        return self._pipeline.predict(texts)
+
+    def save(self, folder: str | PathLike[str]) -> Path:
+        """Write a model folder. It may replace a trained model, and nothing else."""
+        target = Path(folder)
+        check_folder(target)
+        with staging(target) as stage:
+            for name, content in self.files.items():
+                (stage / name).write_bytes(content)
+            write_manifest(stage, self.manifest)
+            for name in (*self.files, MANIFEST):
+                (stage / name).replace(target / name)
+        for name in set(WEIGHTS) - set(self.files):
+            (target / name).unlink(missing_ok=True)
+        return target
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Trained, (self.manifest, self.files)
+
+    def __repr__(self) -> str:
+        return f"<Trained {self.name}: {', '.join(self.classes)}>"
+
+
+def earlier_manifest(folder: Path) -> dict[str, Any] | None:
+    """The manifest of the model that `train` left in this folder, if it did."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
+        if manifest["training"]["moodline"]:
+            return manifest
+    return None
+
+
+def check_folder(folder: Path) -> None:
+    if folder.is_file():
+        raise MoodlineError(f"{folder} is a file. A model is a folder.")
+    is_used = folder.exists() and any(not file.name.startswith(".") for file in folder.iterdir())
+    if is_used and not earlier_manifest(folder):
+        raise MoodlineError(f"{folder} is not empty and holds no trained model. Choose another.")

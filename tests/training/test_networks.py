@@ -1,0 +1,99 @@
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+import torch
+
+import moodline
+from moodline.models.pipeline import softmax
+from moodline.models.preparation import prepare
+from moodline.training.judging import Check
+from moodline.training.methods import METHODS
+from moodline.training.networks import encoders, fitted, loop, small, words
+from moodline.training.task import Task
+
+SENTIMENTS = ("negative", "neutral", "positive")
+
+
+def task_of(posts):
+    texts, labels = prepare(posts["text"]), np.arange(posts.height) // 54
+    return Task(texts, labels, texts[::5], labels[::5], SENTIMENTS, True, "en", 0)
+
+
+@pytest.mark.parametrize("method", [name for name, each in METHODS.items() if each.builder])
+def test_padding_changes_nothing(method, labelled, encoder, monkeypatch):
+    monkeypatch.setattr(loop, "precision", lambda: torch.autocast("cpu", enabled=False))
+    builder = {"words": words, "encoders": encoders, "small": small}[METHODS[method].builder]
+    params = METHODS[method].values | {"base": encoder(), "embeddings": "none"}
+    built = builder.build(method, task_of(labelled()), params)
+    texts = ["good", "the queue was bad", "they say that the bus has been slow today " * 3]
+    ids = [torch.tensor(built.tokenizer.encode(text).ids) for text in texts]
+    alone = np.concatenate([loop.predict(built.network, [each]) for each in ids])
+    np.testing.assert_allclose(loop.predict(built.network, ids), alone, atol=1e-4)
+
+
+def test_small_starts_as_the_built_in_model(labelled, example):
+    posts = moodline.score(example, lang="en").filter(status="scored")
+    built = small.build("small", task_of(labelled()), METHODS["small"].values)
+    logits = fitted.FittedNetwork(built, None).logits(prepare(posts["text"]))
+    expected = posts.select(pl.col("^p_.*$")).to_numpy()
+    assert (logits.argmax(1) == expected.argmax(1)).mean() > 0.9
+    assert np.abs(softmax(logits) - expected).mean() < 0.06
+
+
+def test_an_interrupted_run_resumes_and_ends_the_same(labelled, tmp_path, monkeypatch, caplog):
+    given = {"embeddings": "none"}
+    whole = moodline.train(labelled(), "cnn", tmp_path / "whole", **given)
+    steps, shrink = [], loop._shrink
+
+    def interrupted(*arguments):
+        steps.append(1)
+        if len(steps) == 20:
+            raise KeyboardInterrupt
+        shrink(*arguments)
+
+    monkeypatch.setattr(loop, "SAVE_SECONDS", 0)
+    monkeypatch.setattr(loop, "_shrink", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        moodline.train(labelled(), "cnn", tmp_path / "cut", **given)
+    with pytest.raises(moodline.MoodlineError, match="No model"):
+        moodline.load(tmp_path / "cut")
+    monkeypatch.setattr(loop, "SAVE_SECONDS", 1000)
+    with caplog.at_level("INFO", "moodline"):
+        resumed = moodline.train(labelled(), "cnn", tmp_path / "cut", **given)
+    assert "Resuming at step 19" in caplog.text
+    assert resumed.version == whole.version
+    assert not (tmp_path / "cut" / ".checkpoints").exists()
+
+
+def test_a_collapse_is_caught_early_retried_and_reported(labelled, monkeypatch):
+    build, seeds = words.build, []
+
+    def dead_at_first(method, task, params):
+        built = build(method, task, params)
+        if not seeds:
+            built.network.body.register_forward_hook(lambda _, __, features: features * 0)
+        seeds.append(task.seed)
+        return built
+
+    monkeypatch.setattr(words, "build", dead_at_first)
+    training = moodline.train(labelled(), "mlp", embeddings="none").manifest["training"]
+    assert seeds == [0, 1]
+    assert training["collapses"] == ["It gave every post one class after 32 of 128 steps."]
+    assert training["params"]["rate"] < METHODS["mlp"].values["rate"]
+    assert training["validation"]["accuracy"] > 0.9
+
+
+def test_when_training_stops():
+    plan = loop.Plan(1, 1, 1, 1, 1, 0, 0, patience=3, max_gap=0.15, seed=0)
+    close, far = Check(1, 0.8, 0, 0.7, 0, 0.7), Check(1, 0.9, 0, 0.7, 0, 0.7)
+
+    def reason(checks, best, plan=plan):
+        return loop._reason_to_stop(loop.History(checks, best), plan)
+
+    assert reason([close, far], best=0) == "gap"
+    assert reason([close, far], best=1) is None
+    assert reason([close, far], best=0, plan=replace(plan, max_gap=1)) is None
+    assert reason([close] * 3, best=0) is None
+    assert reason([close] * 4, best=0) == "no gain"
