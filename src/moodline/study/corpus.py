@@ -23,7 +23,7 @@ from moodline.study.terms import Numbers, Terms
 
 _NOT_WORDING = rf"{REPOST_PREFIX}|{LINK}|{EMAIL}|{HANDLE}|{BARE_LINK}"
 # Numbers and punctuation are tokens too, so that no phrase runs across them.
-_TOKEN = rf"{HASHTAG}|{WORD}|[0-9]+|[.,;:!?¡¿()|\n\p{{So}}]"
+_TOKEN = rf"{HASHTAG}|[0-9]*{WORD}[0-9]*|[0-9]+|[.,;:!?¡¿()|\n\p{{So}}]"
 
 
 def wording(text: pl.Expr) -> pl.Expr:
@@ -105,7 +105,7 @@ class Corpus:
     def voices(self) -> pl.DataFrame:
         """The earliest post of each voice, in the voices' order, with its number of `words`."""
         first = self.posts.filter(pl.col("voice").is_first_distinct()).sort("voice")
-        return first.with_columns(words=self.count(self.vocabulary.str.contains(r"^#|^\p{L}")))
+        return first.with_columns(words=self.count(self.vocabulary.str.contains(r"\p{L}")))
 
     @cached_property
     def terms(self) -> Terms:

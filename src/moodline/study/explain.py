@@ -25,7 +25,7 @@ _WORD = re.compile(
     r"|[^\w\s](?:[\ufe0f\U0001f3fb-\U0001f3ff\U0001f1e6-\U0001f1ff]|\u200d.)*"
 )
 _DECLINED = {
-    Status.EMPTY.value: "There is nothing to explain: the text is empty, or only links and handles.",
+    Status.EMPTY.value: "Nothing to explain: the text is empty, or only links and handles.",
     Status.LANGUAGE.value: "The model gives no label to this text: it is in another language.",
 }
 
@@ -140,4 +140,4 @@ def _shapley(
     part = kept.mean(axis=1)
     centred = (kept - part[:, None]) * root[:, None]
     spread = np.linalg.lstsq(centred, (gains - part * total) * root)[0]
-    return np.asarray(spread + total / words).round(4) + 0.0
+    return np.asarray((spread + total / words).round(4) + 0.0)  # adding 0 turns -0.0 into 0.0

@@ -24,20 +24,22 @@ _SIGNS = {
         "i im me my myself yo mi mis conmigo estoy soy tengo voy quiero creo siento"
     ),
     "talk": _any(
-        "but so just really too very why what not no never even should hope maybe think feel please "
-        "thank* ok yes yeah lol omg wtf haha* damn fuck* shit* like u "
+        "but so just really too very why what not no never even should hope maybe think feel "
+        "please thank* ok yes yeah lol omg wtf haha* damn fuck* shit* like u "
         "pero muy tan si ya ni nada nunca porque que_no y_que ojala gracias favor bien mal bueno "
         "solo todo todos eso esto lo les nos ahi pues jaja* mierda"
     ),
     "report": _any(
         "says said announc* report* confirm* official* according breaking update* latest news via "
         "study cases toll amid join read learn details info* register* "
-        "segun anunci* inform* ultima_hora urgente casos estudio ministerio tras ante durante realiza*"
+        "segun anunci* inform* ultima_hora urgente casos estudio ministerio tras ante "
+        "durante realiza*"
     ),
     "reply": r"^@",
     "exclaims": r"!",
     "asks": r"\?",
-    "face": r"[\x{1F600}-\x{1F64F}\x{1F910}-\x{1F92F}\x{1F970}-\x{1F97A}\x{2764}\x{1F44F}]|[:;]-?[()dp](?:$|\s)",
+    "face": r"[\x{1F600}-\x{1F64F}\x{1F910}-\x{1F92F}\x{1F970}-\x{1F97A}\x{2764}\x{1F44F}]"
+    r"|[:;]-?[()dp](?:$|\s)",
     "number": r"(?:^|[\s($])[0-9]",
     "label": r":\s|\||\s-\s",
 }

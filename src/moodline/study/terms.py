@@ -55,7 +55,7 @@ class Terms:
     @classmethod
     def of(cls, vocabulary: pl.Series, tokens: Numbers, owners: Numbers) -> "Terms":
         hashtag = vocabulary.str.starts_with("#")
-        word = vocabulary.str.contains(r"^\p{L}")
+        word = vocabulary.str.contains(r"^[0-9]*\p{L}")
         content = (word | hashtag) & (vocabulary.str.len_chars() > 1)
         content &= ~vocabulary.is_in(STOP_WORDS)
         kinds = hashtag.replace_strict({True: "hashtag", False: "word"}, return_dtype=pl.String)
@@ -93,9 +93,11 @@ class Terms:
     def totals(self) -> NDArray[np.intp]:
         return np.bincount(self.numbers, minlength=self.table.height)
 
-    def counts(self, voices: NDArray[np.bool_]) -> NDArray[np.intp]:
-        """For each term, how many of these voices hold it."""
-        return np.bincount(self.numbers[voices[self.voices]], minlength=self.table.height)
+    def counts(self, voices: NDArray[np.bool_] | NDArray[np.intp]) -> NDArray[np.intp]:
+        """For each term, how many of these voices hold it. A number counts a voice that often."""
+        times = voices[self.voices]
+        held = self.numbers[times] if times.dtype == np.bool_ else self.numbers.repeat(times)
+        return np.bincount(held, minlength=self.table.height)
 
     def hits(self, terms: list[str], voices: int) -> NDArray[np.intp]:
         """For each voice, how many of these terms it holds."""

@@ -73,8 +73,12 @@ def portion(posts: pl.DataFrame, groups: pl.Series) -> pl.DataFrame:
 def part_of(posts: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
     """These rows' share of the scored posts, in one row, even if there are none."""
     chance = pl.lit(None, pl.Float32)
-    sides = {"label": rows.cast(pl.String), "p_false": chance, "p_true": chance, "polarity": chance}
-    return shares(posts.select("author", "status", **sides)).filter(label="true").drop("label")
+    sides = posts.select("author", "status", label=rows.cast(pl.String))
+    return (
+        shares(sides.with_columns(p_false=chance, p_true=chance, polarity=chance))
+        .filter(label="true")
+        .drop("label")
+    )
 
 
 def shares_across(
@@ -92,7 +96,9 @@ def shares_across(
     whole = shares(_slim(scored, by), by, tz=tz)
     if by in (*keys.columns, "total", "posts"):
         raise MoodlineError(f"Rename the column {by!r} to group by it: the result has one too.")
-    grid, rows = whole.select(by, "label", total="n"), _slim(rows, by)
+    labels, rows = pl.Series("label", classes_of(rows), pl.String).to_frame(), _slim(rows, by)
+    groups = whole.select(by, total="n").unique(maintain_order=True)
+    grid = groups.join(labels, how="cross", maintain_order="left_right")
 
     def spread(key: pl.DataFrame, own: pl.DataFrame) -> pl.DataFrame:
         joined = grid.join(own, [by, "label"], "left", nulls_equal=True, maintain_order="left")

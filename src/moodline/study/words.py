@@ -1,5 +1,6 @@
 """Each class's commonest and most telling words, phrases and hashtags, and its posts' lengths."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from moodline.evaluation.intervals import Z
-from moodline.posts.patterns import EMAIL, HANDLE, HASHTAG, LINK, REPOST_PREFIX, WORD
 from moodline.study import lengths, typical
 from moodline.study.corpus import Corpus
-from moodline.study.terms import STOP_WORDS
 from moodline.study.texts import as_scored, one_of, scored_texts
 
 MIN_POSTS = 3
@@ -88,46 +87,8 @@ def _best(terms: pl.DataFrame, by: str, count: int) -> pl.DataFrame:
     kept, said = [], set[tuple[str, ...]]()
     for row, term in enumerate(candidates["term"]):
         parts = term.split()
-        pairs = set(zip(parts, parts[1:], strict=False)) or {(term,)}
+        pairs = set(pairwise(parts)) or {(term,)}
         if not pairs & said:
             kept.append(row)
             said |= pairs | {(part,) for part in parts}
     return candidates[kept[:count], :]
-
-
-def terms_of(texts: pl.Expr) -> pl.Expr:
-    """Each text's distinct words and hashtags, leaving out a last word that was cut short."""
-    plain = texts.str.replace_all(rf"{REPOST_PREFIX}|{LINK}|{EMAIL}|{HANDLE}|#?\w+…", " ")
-    lower = plain.str.replace_all("’", "'", literal=True).str.to_lowercase()
-    return lower.str.extract_all(f"{HASHTAG}|{WORD}").list.unique()
-
-
-def distinctive(voices: pl.DataFrame, classes: list[str]) -> pl.DataFrame:
-    """The terms whose odds of being in a post are clearly higher in one class than in the others.
-
-    `voices` has `label` and `terms`. The ranking is the z-score of the smoothed log-odds ratio,
-    which favours neither rare terms nor common ones.
-    """
-    term, inside = pl.col("term"), pl.col("posts")
-    found = voices.select("label", term="terms").explode("term").drop_nulls()
-    counts = found.group_by("label", "term").agg(posts=pl.len().cast(pl.Int64))
-    sizes = voices.group_by("label").agg(size=pl.len().cast(pl.Int64))
-    counts = counts.filter(term.str.len_chars() > 1, ~term.is_in(STOP_WORDS)).join(sizes, "label")
-    outside, rest = inside.sum().over("term") - inside, voices.height - pl.col("size")
-    cells = [cell + 0.5 for cell in (inside, pl.col("size") - inside, outside, rest - outside)]
-    log_odds = (cells[0] / cells[1] / (cells[2] / cells[3])).log()
-    ranked = counts.select(
-        pl.when(term.str.starts_with("#"))
-        .then(pl.lit("hashtag"))
-        .otherwise(pl.lit("word"))
-        .alias("kind"),
-        pl.col("label").cast(pl.Enum(classes)),
-        term,
-        inside,
-        share=inside / pl.col("size"),
-        share_elsewhere=outside / rest,
-        z=log_odds / pl.sum_horizontal(1 / cell for cell in cells).sqrt(),
-    ).filter(inside >= MIN_POSTS, pl.col("z") > Z, pl.col("share_elsewhere").is_finite())
-    ranked = ranked.sort("kind", "label", "z", "term", descending=[True, False, True, False])
-    top = ranked.filter(pl.int_range(pl.len()).over("kind", "label") < TERMS)
-    return top.with_columns(pl.col("label").cast(pl.String))

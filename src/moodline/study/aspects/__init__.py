@@ -89,7 +89,7 @@ def _judge(scored: pl.DataFrame, wanted: AspectList, model: Model, sample: bool)
     cut = clauses(texts, wanted)
     cut = cut.select("aspect", clause="text", text=texts.gather(cut["post"]))
     pairs = pairs.join(cut, ["text", "aspect"], "left").sort("row", "aspect")
-    # The whole post speaks where only a hashtag mentions the aspect, or the model declines a clause.
+    # The whole post speaks where only a hashtag mentions the aspect, or a clause is declined.
     clause = pairs["clause"].fill_null(pairs["text"])
     scores = score_texts(clause, for_fragments(model)) if len(clause) else model.predict([])
     if len(declined := scores["label"].is_null().arg_true()):

@@ -9,6 +9,7 @@ from moodline.study.corpus import Corpus
 from moodline.study.terms import data_file
 
 _ENOUGH = 3
+_PHONE = r"\+?[0-9]{5,}"
 
 
 def adverts(corpus: Corpus) -> pl.Series:
@@ -28,7 +29,10 @@ def adverts(corpus: Corpus) -> pl.Series:
     )
     words = pl.concat_list(pl.col(selling).str.replace(r"^\W+", "")).list.drop_nulls()
     flagged = found.filter(points >= _ENOUGH).select(
-        "voice", evidence=words.list.unique(maintain_order=True).list.join(", ")
+        "voice",
+        evidence=words.list.unique(maintain_order=True)
+        .list.join(", ")
+        .str.replace_all(_PHONE, "…"),
     )
     return voices.join(flagged, "voice", "left", maintain_order="left")["evidence"]
 

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from moodline.posts.patterns import HASHTAG, any_term
+from moodline.posts.patterns import HASHTAG, any_term, folded
 from moodline.study.corpus import Corpus
 from moodline.study.terms import data_file, telling
 
@@ -21,7 +21,9 @@ def off_topic(corpus: Corpus, terms: list[str]) -> pl.Series:
     subjects = data_file("noise/subjects.toml")
     voices = corpus.folded.to_frame("text").with_row_index("voice")
     health = any_term(subjects["health"])
-    on_health = corpus.folded.str.contains(health)
+    # A wording lacks its last word if that may have been cut short, but here any hint counts.
+    ending = corpus.voices.select(folded(_TEXT.str.extract(r"(\w+\s+\w+)…").fill_null("")))
+    on_health = corpus.folded.str.contains(health) | ending.to_series().str.contains(health)
     found = [_with_cues(voices, terms)] if terms else []
     if on_health.sum() >= _ABOUT_HEALTH * len(corpus):
         others = voices.filter(~on_health)

@@ -16,7 +16,7 @@ from moodline.study.topics.stems import stems_held
 
 FEWEST_VOICES = 50
 MOST_TOPICS = 50
-_NAMED_SHARE = 0.15
+_NAMED_SHARE = 0.2
 """A group is no topic if fewer of its voices than this hold a term of its name."""
 _SCHEMA = {"topic": pl.Int32, "name": pl.String, "terms": pl.String}
 
@@ -43,7 +43,7 @@ def topics(
 ) -> pl.DataFrame:
     """A row for each topic and label: the topic's name, terms and size, and the label's share.
 
-    `count` asks for that many topics; otherwise the posts decide, up to 12. `by` is a period or a
+    `count` asks for that many topics; otherwise the posts decide, up to 16. `by` is a period or a
     column, as in `shares`. `per_post` gives your table with `topic` and `topic_name` instead.
     """
     scored = as_scored(scored)
@@ -57,7 +57,7 @@ def topics(
 
 def find(corpus: Corpus, count: int | None = None) -> Topics:
     if count is not None and count not in range(2, MOST_TOPICS + 1):
-        raise MoodlineError(f"The number of topics must be from 2 to {MOST_TOPICS}, not {count}.")
+        raise MoodlineError(f"The number of topics must be from 2 to {MOST_TOPICS}, not {count!r}.")
     groups = np.full(len(corpus), -1)
     if len(corpus) >= FEWEST_VOICES:
         groups = cluster(stems_held(corpus), corpus.originals, count)
@@ -116,7 +116,8 @@ def _typical(corpus: Corpus, found: Topics, show_handles: bool) -> pl.DataFrame:
     chosen = [voices.clear()]
     for topic, terms in found.table.select("topic", pl.col("terms").str.to_lowercase()).iter_rows():
         own = terms.split(", ")
-        hits = sum(corpus.terms.hits(some, len(corpus)) for some in (own, own[: names.NAME_TERMS]))
+        hits = corpus.terms.hits(own, len(corpus))
+        hits += corpus.terms.hits(own[: names.NAME_TERMS], len(corpus))
         chosen.append(typical.richest(corpus, voices.filter(topic=topic), hits, typical.POSTS))
     posts = pl.concat(chosen).join(found.table, "topic", maintain_order="left")
     return typical.shown(posts, ["topic", "name", "label"], show_handles)

@@ -1,22 +1,26 @@
 """Group the voices by their stems.
 
 Latent semantic analysis and k-means give a first grouping. A mixture of multinomials then refines
-it. There each voice is judged by the other voices' words alone, so a group that is only chance
-loses its members, and that settles how many groups there are.
+it. There each voice is judged by the other voices' words alone, so a needless group loses its
+members. Any clustering finds groups even in noise, so a group is kept only if it is tighter than
+all of those found when the same words are shuffled.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
+from moodline.evaluation.clusters import sums
+from moodline.study.terms import distinct_pairs
 from moodline.study.topics.sparse import Dense, Sparse
 
-MOST = 12
-SAMPLE = 20_000
+MOST = 16
+SAMPLE = 16_000
 """Topics are found on this many voices at most, and then given to all."""
 _VOICES_A_GROUP = 25
 _DIMENSIONS, _SPARE_DIMENSIONS, _POWER_STEPS = 24, 8, 4
 _STARTS, _STEPS = 5, 20
-_SMOOTHING, _SMOOTHING_SHARE = 1000, 0.15
+_SMOOTHING, _SMOOTHING_SHARE = 1000, 0.1
+_MARGIN = 0.05
 _SMALLEST_SHARE, _FEWEST_VOICES = 0.01, 8
 
 
@@ -32,15 +36,54 @@ def cluster(held: Sparse, originals: NDArray[np.bool_], count: int | None) -> ND
         return np.full(held.shape[0], -1)
 
     uses = sample.transposed.row_sums()
-    weight = min(_SMOOTHING, _SMOOTHING_SHARE * uses.sum())
     everywhere = (uses + 0.1) / (uses + 0.1).sum()
-    first = _k_means(_embed(sample, max(_DIMENSIONS, groups), random), groups, random)
-    shares = _refine(sample, np.eye(groups)[first], weight * everywhere, prune=count is None)
+    prior = min(_SMOOTHING, _SMOOTHING_SHARE * uses.sum()) * everywhere
 
-    counts = sample.transposed @ shares + weight * everywhere[:, None]
+    def grouped(voices: Sparse) -> tuple[Dense, Dense]:
+        """Each voice's share in each group; and how well each group foretells a member's stem."""
+        first = _k_means(_embed(voices, max(_DIMENSIONS, groups), random), groups, random)
+        shares, fit = _refine(voices, np.eye(groups)[first], prior, prune=count is None)
+        gain = fit - voices @ np.log(everywhere[:, None])
+        return shares, (shares * gain).sum(axis=0) / (voices.row_sums()[:, None] * shares).sum(
+            axis=0
+        ).clip(1e-12)
+
+    shares, strength = grouped(sample)
+    counts = sample.transposed @ shares + prior[:, None]
     evidence = held @ np.log(counts / counts.sum(axis=0) / everywhere[:, None])
     best = (evidence + _log_sizes(shares) * (count is None)).argmax(axis=1)
-    return np.where(evidence[np.arange(len(best)), best] > 0, best, -1)
+    sound = evidence[np.arange(len(best)), best] > 0
+    if count is None:
+        by_chance = grouped(_shuffled(sample, random))[1]
+        real = (strength > by_chance.max() + _MARGIN) & (
+            np.bincount(best, sound, len(strength)) >= _smallest(held)
+        )
+        sound &= real[best] & (len(strength) > 1)
+    return np.where(sound, best, -1)
+
+
+def _smallest(held: Sparse) -> float:
+    return max(_FEWEST_VOICES, _SMALLEST_SHARE * held.shape[0])
+
+
+def _shuffled(held: Sparse, random: np.random.Generator) -> Sparse:
+    """The same stems, dealt out to the voices at random."""
+    columns = random.permutation(held.columns)
+    pairs = distinct_pairs(held.rows.astype(np.int32), columns.astype(np.int32))
+    return Sparse.of_ones(*pairs, held.shape)
+
+
+def _product(left: Dense, right: Dense) -> Dense:
+    """As `@`, on one thread: on thin matrices and a busy machine, BLAS's threads mostly wait."""
+    return np.asarray(np.einsum("ik,jk->ij", left, np.ascontiguousarray(right.T)))
+
+
+def _axes(vectors: Dense) -> tuple[Dense, Dense]:
+    """The rows along their principal axes, longest first, and those axes' lengths."""
+    across = np.ascontiguousarray(vectors.T)
+    squares, axes = np.linalg.eigh(_product(across, across.T))
+    lengths = np.sqrt(squares.clip(1e-12 * squares[-1]))
+    return _product(vectors, axes[:, ::-1]), lengths[::-1]
 
 
 def _unit(vectors: Dense) -> Dense:
@@ -53,9 +96,8 @@ def _embed(held: Sparse, dimensions: int, random: np.random.Generator) -> Dense:
     weighted = weighted.scaled(weighted.scaled(weighted.values).row_sums()[held.rows] ** -0.5)
     basis = random.standard_normal((held.shape[1], dimensions + _SPARE_DIMENSIONS))
     for _ in range(_POWER_STEPS):
-        basis = np.linalg.qr(weighted.transposed @ (weighted @ basis))[0]
-    left, sizes, _ = np.linalg.svd(weighted @ basis, full_matrices=False)
-    return _unit((left * sizes)[:, :dimensions])
+        basis = np.divide(*_axes(weighted.transposed @ (weighted @ basis)))
+    return _unit(np.ascontiguousarray(_axes(weighted @ basis)[0][:, :dimensions]))
 
 
 def _k_means(points: Dense, groups: int, random: np.random.Generator) -> NDArray[np.intp]:
@@ -66,31 +108,34 @@ def _k_means(points: Dense, groups: int, random: np.random.Generator) -> NDArray
         for _ in range(groups):
             odds = distance**2 + 1e-12
             seeds.append(points[random.choice(len(points), p=odds / odds.sum())])
-            distance = np.minimum(distance, 1 - points @ seeds[-1])
+            distance = np.minimum(distance, 1 - _product(points, seeds[-1][:, None])[:, 0])
         centres = np.array(seeds)
         for _ in range(_STEPS):
-            centres = _unit(np.eye(groups)[(points @ centres.T).argmax(axis=1)].T @ points)
-        tries.append(points @ centres.T)
+            nearest = _product(points, centres.T).argmax(axis=1)
+            centres = _unit(sums(nearest, points, groups))
+        tries.append(_product(points, centres.T))
     return np.asarray(max(tries, key=lambda near: near.max(axis=1).sum()).argmax(axis=1))
 
 
 def _log_sizes(shares: Dense) -> Dense:
-    return np.log(shares.mean(axis=0).clip(1e-12))
+    return np.asarray(np.log(shares.mean(axis=0).clip(1e-12)))
 
 
-def _refine(held: Sparse, shares: Dense, prior: Dense, prune: bool) -> Dense:
-    """Expectation and maximisation, leaving one out. `shares` is by voice and group."""
+def _refine(held: Sparse, shares: Dense, prior: Dense, prune: bool) -> tuple[Dense, Dense]:
+    """Expectation and maximisation, leaving one out.
+
+    Gives the shares and the log-likelihoods, both by voice and group.
+    """
     lengths = held.row_sums()[:, None]
-    smallest = max(_FEWEST_VOICES, _SMALLEST_SHARE * held.shape[0])
     for _ in range(_STEPS):
         if prune:
             sizes = shares.sum(axis=0)
-            shares = shares[:, sizes >= min(smallest, sizes.max())]
+            shares = shares[:, sizes >= min(_smallest(held), sizes.max())]
         counts = held.transposed @ shares
         others = (counts[held.columns] - shares[held.rows]).clip(0) + prior[held.columns, None]
         fit = np.array([held.scaled(group).row_sums() for group in np.log(others).T]).T
         fit -= lengths * np.log(counts.sum(axis=0) - shares * lengths + prior.sum())
-        fit += _log_sizes(shares) * prune
-        shares = np.exp(fit - fit.max(axis=1, keepdims=True))
+        odds = fit + _log_sizes(shares) * prune
+        shares = np.exp(odds - odds.max(axis=1, keepdims=True))
         shares /= shares.sum(axis=1, keepdims=True)
-    return shares
+    return shares, fit

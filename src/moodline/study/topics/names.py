@@ -13,22 +13,23 @@ from moodline.study.topics.stems import stem
 
 TERMS, NAME_TERMS = 10, 3
 _CANDIDATES = 100
-_FEWEST_ORIGINALS = 5
 _PREFERENCE = {"phrase": 1.7, "word": 1.0, "hashtag": 0.7}
 _SPELLING_POSTS = 2000
 
 
 def terms_of(corpus: Corpus, inside: NDArray[np.bool_]) -> list[str]:
     """The terms that are both common among these voices and rare elsewhere, with no repeats."""
-    if (inside & corpus.originals).sum() >= _FEWEST_ORIGINALS:
-        inside = inside & corpus.originals
-    term, size = pl.col("term"), int(inside.sum())
-    counts = corpus.terms.table.with_columns(
-        own=corpus.terms.counts(inside), every=corpus.original_counts
-    )
-    rest = max(int(corpus.originals.sum()) - size, 0) + 1
+    posts = np.bincount(corpus.posts["voice"].to_numpy())
+    # Copies count once, unless they are most of the topic: then they are what it is about.
+    if 2 * corpus.originals[inside].sum() >= posts[inside].sum():
+        size, total = corpus.originals[inside].sum(), corpus.originals.sum()
+        own, every = corpus.terms.counts(inside & corpus.originals), corpus.original_counts
+    else:
+        size, total = posts[inside].sum(), posts.sum()
+        own, every = corpus.terms.counts(posts * inside), corpus.terms.counts(posts)
+    term, counts = pl.col("term"), corpus.terms.table.with_columns(own=own, every=every)
     share = pl.col("own") / size
-    elsewhere = ((pl.col("every") - pl.col("own")).clip(0) + 0.5) / rest
+    elsewhere = (pl.col("every") - pl.col("own") + 0.5) / (total - size + 1)
     preference = pl.col("kind").replace_strict(_PREFERENCE)
     ranked = counts.filter(pl.col("own") > 1, share > elsewhere).select(
         term, rank=-share * (share / elsewhere).log() * preference

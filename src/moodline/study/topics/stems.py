@@ -10,6 +10,7 @@ from moodline.study.topics.sparse import Sparse
 
 _MOST_STEMS = 10_000
 _FEWEST_USES = 3
+_EVERYWHERE = 0.6
 
 
 def stem(word: pl.Expr) -> pl.Expr:
@@ -33,4 +34,6 @@ def stems_held(corpus: Corpus) -> Sparse:
     numbers[known["token"].to_numpy()] = known["number"].to_numpy()
     found = numbers[corpus.tokens]
     pairs = distinct_pairs(corpus.owners[found >= 0], found[found >= 0])
-    return Sparse.of_ones(*pairs, (len(corpus), stems.height))
+    # The keywords that a collection was gathered by tell no topic from another.
+    tells = (np.bincount(pairs[1]) <= _EVERYWHERE * len(corpus))[pairs[1]]
+    return Sparse.of_ones(pairs[0][tells], pairs[1][tells], (len(corpus), stems.height))
