@@ -99,9 +99,14 @@ def _land(x: pl.Expr, y: pl.Expr, height: int, scale: float) -> str:
 
 
 def _crowds(dot: Dot, row: dict[str, Any]) -> bool:
-    across = (len(dot.name) + len(row["name"])) * _LETTER / 2
-    near = abs(dot.x - row["x"]) < across and abs(dot.y + dot.r - row["y"] - row["r"]) < _LINE
-    return bool(dot.labelled and near)
+    """Whether this place's name would run into a larger circle, or into that one's name."""
+    half, under = len(row["name"]) * _LETTER / 2, row["y"] + row["r"] + _LINE / 2
+    across = abs(dot.x - row["x"]) - half
+    on_circle = across < dot.r and abs(dot.y - under) < dot.r + _LINE / 2
+    on_name = (
+        across < len(dot.name) * _LETTER / 2 and abs(dot.y + dot.r + _LINE / 2 - under) < _LINE
+    )
+    return bool(on_circle or (dot.labelled and on_name))
 
 
 def _colour(strength: float) -> str:

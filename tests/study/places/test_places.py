@@ -84,6 +84,17 @@ def test_places_are_ranked_and_small_ones_hidden(posts):
     assert found["unplaced_share"] == pytest.approx(20 / 199)
 
 
+def test_states_have_the_names_that_readers_know():
+    names = dict(gazetteer.described("state", "en").select("code", "name").rows())
+    codes = ["AE-DU", "GB-WLS", "MX-CMX", "US-DC"]
+    assert [names[code] for code in codes] == [
+        "Dubai",
+        "Wales",
+        "Ciudad de México",
+        "District of Columbia",
+    ]
+
+
 def test_no_locations_give_nothing(posts):
     for table in (posts.drop("place"), posts.with_columns(place=None)):
         assert moodline.places(table).is_empty()

@@ -14,6 +14,8 @@ from country_list import countries_for_language
 
 OWN: dict[str, Any] = tomllib.loads(files(__package__).joinpath("names.toml").read_text("utf-8"))
 
+_OWN_NAMES = ["US", "MX", "ES", "AR", "CO"]
+"""Countries whose states readers know by their official names."""
 _COLUMNS = {
     "countries": "name code alpha3 geonames official common aliases number flag historic",
     "subdivisions": "name iso geonames_code geonames type aliases level parent country",
@@ -85,5 +87,12 @@ def described(level: str, lang: str) -> pl.DataFrame:
     else:
         # ISO writes "Wales [Cymru GB-CYM]" and "Madrid, Comunidad de".
         name = pl.col("name").str.replace(r" \[.*", "").str.replace(r"^(.+), (.+)$", "$2 $1")
-        named = subdivisions().filter(level="1").select(code="iso", name=name, country="country")
+        # And "Dubayy", where the chief town has the name that readers know.
+        chief = (
+            towns().group_by(iso="state").agg(town=pl.col("name").get(pl.col("people").arg_max()))
+        )
+        namesake = pl.col("town").is_in(pl.col("aliases").str.split("|"))
+        name = pl.when(namesake & ~pl.col("country").is_in(_OWN_NAMES)).then("town").otherwise(name)
+        named = subdivisions().filter(level="1").join(chief, "iso", "left")
+        named = named.select(code="iso", name=name, country="country")
     return named.join(middles, "code", "left")

@@ -71,12 +71,11 @@ def _readings(found: pl.DataFrame) -> pl.DataFrame:
 
 def _dominant(options: pl.DataFrame, within: list[str], what: str) -> pl.DataFrame:
     """The largest option of each set, if no option with another `what` comes near it."""
-    people = pl.col("people")
-    ranked = options.sort("people", "country", "state", descending=[True, False, False])
-    rival = pl.col(what).ne_missing(pl.first(what).over(within))
-    next_largest = pl.when(rival).then(people).otherwise(0).max().over(within)
-    first = pl.int_range(pl.len()).over(within) == 0
-    return ranked.filter(first & (people >= _DOMINANT * next_largest))
+    people = pl.col("people").clip(1)  # 0 stands for unknown
+    close = options.filter(people * _DOMINANT > people.max().over(within))
+    ranked = close.sort("people", "country", "state", "region", descending=True)
+    first = ranked.unique(within, keep="first")
+    return first.join(close.unique([*within, what]).unique(within, keep="none"), within, "semi")
 
 
 def _by_coordinates(locations: pl.Series) -> pl.DataFrame:
