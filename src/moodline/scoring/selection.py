@@ -11,7 +11,7 @@ from moodline.models import language
 from moodline.models.preparation import prepare
 from moodline.options import Options, listing
 from moodline.posts.days import local_times
-from moodline.posts.patterns import LINK
+from moodline.posts.patterns import LINK, folded
 from moodline.posts.reposts import mark_echoes
 from moodline.posts.table import SCHEMA, WAITING, Status, set_aside
 from moodline.sources.reading import Collection, Input, describe, read_collection
@@ -64,17 +64,13 @@ def _filters(posts: pl.DataFrame, options: Options) -> list[pl.Expr]:
     return filters
 
 
-def _folded(text: pl.Expr) -> pl.Expr:
-    return text.str.normalize("NFKD").str.replace_all(r"\p{Mn}", "").str.to_lowercase()
-
-
 def _mentions(text: pl.Expr, terms: str | list[str]) -> pl.Expr:
     """Any of the terms as whole words, whatever the case and accents. A final * is any ending."""
-    folded = pl.select(_folded(pl.lit(pl.Series(listing(terms), dtype=pl.String)))).to_series()
+    plain = pl.select(folded(pl.lit(pl.Series(listing(terms), dtype=pl.String)))).to_series()
     patterns = [
         (r"(?:^|\W)" if re.match(r"\w", term) else "")
         + r"\s+".join(map(pl.escape_regex, term.rstrip("*").split()))
         + (r"(?:$|\W)" if re.search(r"\w$", term) else "")
-        for term in folded
+        for term in plain
     ]
-    return _folded(text).str.contains("|".join(patterns))
+    return folded(text).str.contains("|".join(patterns))
