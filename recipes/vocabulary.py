@@ -15,6 +15,7 @@ from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
+from moodline.training.networks.pieces import joined
 from recipes import data
 
 BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -55,13 +56,10 @@ def lower_case_pieces() -> Pieces:
     return pieces | {piece: (-1000.0, pieces[piece][1]) for piece in SPECIAL}
 
 
-def joined(parts: list[str], pieces: Pieces) -> tuple[float, np.ndarray]:
-    """A new piece that just outscores its parts, and starts from their mean embedding."""
-    vectors = np.array([pieces[part][1] for part in parts if part != "▁" and part in pieces])
-    mean = vectors.mean(0)
-    length = np.linalg.norm(vectors, axis=1).mean()
-    score = sum(pieces[part][0] for part in parts if part in pieces) + 0.5
-    return score, mean * length / np.linalg.norm(mean)
+def from_parts(parts: list[str], pieces: Pieces) -> tuple[float, np.ndarray]:
+    known = [part for part in parts if part in pieces]
+    vectors = np.array([pieces[part][1] for part in known if part != "▁"])
+    return joined([pieces[part][0] for part in known], vectors)
 
 
 def build(texts: pl.Series) -> Pieces:
@@ -74,13 +72,13 @@ def build(texts: pl.Series) -> Pieces:
     emoji = [chr(code) for code in EMOJI if unicodedata.category(chr(code)) == "So"]
     for symbol in emoji:
         if symbol not in pieces:
-            pieces[symbol] = (-14.0, joined(split(unicodedata.name(symbol).lower()), pieces)[1])
+            pieces[symbol] = (-14.0, from_parts(split(unicodedata.name(symbol).lower()), pieces)[1])
     base = tokenizer_of(pieces)
     starts = (" " + texts).str.extract_all(r" (?:@user|\p{L}+(?:'\p{L}+)?|\p{So})").explode()
     for word, count in starts.drop_nulls().alias("word").value_counts().sort("word").iter_rows():
         parts = split(word[1:]) if count >= WORD_MIN_COUNT else []
         if len(parts) > 1 and all(part in pieces for part in parts):
-            pieces["▁" + word[1:]] = joined(parts, pieces)
+            pieces["▁" + word[1:]] = from_parts(parts, pieces)
 
     words = texts.str.split(" ").explode().value_counts()
     counts = np.zeros(len(pieces))

@@ -157,7 +157,7 @@ def test_self_training_keeps_only_a_round_that_helps(caplog):
     )
     pool = pl.concat([posts("grim dire", "", 50), posts("ace fab", "", 50), known]).select("text")
     with caplog.at_level("INFO", "moodline"):
-        model = moodline.train(known, "logistic", unlabelled=pool, test_share=0, confidence=0.6)
+        model = moodline.train(known, "naive-bayes", unlabelled=pool, test_share=0, confidence=0.6)
     assert "draws on 100 of 190 posts" in caplog.text
     rounds = model.manifest["training"]["self_training"]
     assert [each["kept"] for each in rounds] == [True, False]

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from moodline.models.preparation import BASIC
 from moodline.training.task import Params
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -27,6 +26,7 @@ class Method:
 
 _BAG_STEPS = ("characters", "links", "html", "handles", "lowercase", "stretching", "accents")
 _WORD_STEPS = ("characters", "links", "html", "handles", "shouting", "lowercase", "stretching")
+_SMALL_STEPS = ("characters", "links", "handles", "hashtag-words", "lowercase", "stretching")
 _ENCODER_STEPS = ("characters", "links", "html", "handles")
 
 _BAG = {"features": "tfidf", "pairs": True, "vocabulary": 100_000}
@@ -56,17 +56,19 @@ _LOOP = {"patience": 3, "max_gap": 0.15, "decay": 0.01, "sparsity": 0.0, "length
 
 
 def _words(cost: float) -> Method:
-    shape = {"coverage": 0.99, "dimension": 48, "hidden": 48, "dropout": 0.1, "ordinal": True}
-    start = {"embeddings": "builtin", "embedding_scale": 0.1}
-    pace = {"epochs": 8, "batch": 64, "rate": 2e-3, "head_rate": 2e-3, "word_rate": 1e-2}
+    """People's labels favour pretrained vectors that move little. A rule's favour fresh ones."""
+    shape = {"coverage": 0.99, "dimension": 64, "hidden": 48, "dropout": 0.3, "ordinal": True}
+    start = {"embeddings": "builtin", "embedding_scale": 0.4, "sparsity": 0.05}
+    pace = {"epochs": 6, "batch": 64, "rate": 2e-3, "head_rate": 2e-3, "word_rate": 3e-3}
+    fresh = {"embeddings": "none", "dimension": 32, "dropout": 0.0, "word_rate": 1e-2, "epochs": 8}
     space: dict[str, list[Any]] = {
         "word_rate": [1e-3, 3e-3, 1e-2],
-        "sparsity": [0.0, 0.02, 0.05],
-        "dropout": [0.1, 0.4],
+        "sparsity": [0.0, 0.03, 0.05],
+        "dropout": [0.0, 0.3],
         "hidden": [48, 96],
     }
-    values = _LOOP | shape | start | pace | {"sparsity": 0.05}
-    return Method("networks.fitted", _WORD_STEPS, values, space, cost, builder="words")
+    values = _LOOP | shape | start | pace
+    return Method("networks.fitted", _WORD_STEPS, values, space, cost, [{}, fresh], "words")
 
 
 _ENCODER = _LOOP | {"base": None, "layers": 0, "encoder_dropout": 0.0, "ordinal": False}
@@ -134,10 +136,10 @@ METHODS = {
     "tlft-bert": _BERT,
     "small": Method(
         "networks.fitted",
-        BASIC,
+        _SMALL_STEPS,
         _LOOP
         | {"stages": 3, "dropout": 0.1, "ordinal": True, "epochs": 3, "batch": 32}
-        | {"rate": 1e-4, "head_rate": 1e-3, "word_rate": 2e-3},
+        | {"rate": 1e-4, "head_rate": 2e-3, "word_rate": 1e-3, "sparsity": 0.03},
         {"rate": [3e-5, 1e-4, 3e-4], "word_rate": [2e-4, 2e-3], "stages": [2, 3, 4]},
         35,
         builder="small",

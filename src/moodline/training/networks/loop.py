@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 
 MIN_STEPS, MIN_STEPS_A_CHECK = 120, 15
 WARM_UP = 0.06
+FREE = 30
+"""In steps at the peak rate: how far a word moves before `sparsity` lets go of it."""
 SAVE_SECONDS = 30
 _POOL_BATCHES, _SCORING_TOKENS, _TIMED_SECONDS = 40, 2048, 5
 
@@ -106,10 +108,10 @@ def batches(lengths: NDArray[np.intp], plan: Plan) -> Iterator[NDArray[np.intp]]
 
 
 def _optimiser(network: nn.Module, plan: Plan) -> torch.optim.AdamW:
-    rates = {"words": plan.word_rate, "head": plan.head_rate}
+    rates = {"words": plan.word_rate, "head": plan.head_rate, "phrases": plan.head_rate}
     groups: dict[tuple[float, float], list[Tensor]] = {}
     for name, weight in network.named_parameters():
-        rate = rates.get(name.split(".")[0], plan.rate)
+        rate = next((rates[part] for part in name.split(".")[:2] if part in rates), plan.rate)
         groups.setdefault((rate, plan.decay * (weight.ndim > 1)), []).append(weight)
     return torch.optim.AdamW(
         [
@@ -122,10 +124,14 @@ def _optimiser(network: nn.Module, plan: Plan) -> torch.optim.AdamW:
 
 
 @torch.no_grad()
-def _shrink(words: Tensor, start: Tensor, amount: float) -> None:
-    """The group lasso: each word is drawn back to where it began, so few words come to matter."""
+def _shrink(words: Tensor, start: Tensor, amount: float, free: float) -> None:
+    """Draw each word back to where it began, so that only words with steady evidence move.
+
+    This is the group lasso, fading to nothing for a word that has moved as far as `free`.
+    """
     moved = words.sub_(start).norm(dim=1, keepdim=True) / math.sqrt(words.shape[1])
-    words.mul_((1 - amount / moved.clamp(min=1e-12)).clamp(min=0)).add_(start)
+    pull = amount * (1 - moved / free).clamp(min=0)
+    words.mul_((1 - pull / moved.clamp(min=1e-12)).clamp(min=0)).add_(start)
 
 
 def _reason_to_stop(history: History, plan: Plan) -> str | None:
@@ -152,7 +158,7 @@ def fit(
     labels, weights = (torch.tensor(each).to(device()) for each in (train.labels, class_weights))
     probed = probe(len(labels))
     history, first, best = History(), 0, {}
-    words = network.get_parameter("words.weight") if plan.sparsity else None
+    words = network.get_parameter("words.weight") if plan.sparsity * plan.word_rate else None
     start = torch.empty(0) if words is None else words.detach().clone()
 
     def validate(step: int) -> None:
@@ -205,7 +211,7 @@ def fit(
             optimiser.step()
             optimiser.zero_grad()
             if words is not None:
-                _shrink(words, start, plan.sparsity * plan.word_rate * pace)
+                _shrink(words, start, plan.sparsity * plan.word_rate * pace, FREE * plan.word_rate)
             advance(1)
 
             spent = time.monotonic() - began

@@ -3,7 +3,6 @@
 import json
 
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from moodline.models.classes import ranks, sign
@@ -12,25 +11,32 @@ from moodline.training.networks import builtin
 from moodline.training.networks.bodies import Convolution, tally
 from moodline.training.networks.heads import Head
 from moodline.training.networks.network import Built, Network, penalty
+from moodline.training.networks.pieces import with_words
 from moodline.training.networks.staged import SUMMARY, WIDTH, WINDOW, kept
 from moodline.training.task import Params, Task
 
-TALLIES = 64
+OWN, TALLIES = 32, 96
+_OWN_START, _OWN_GAIN = 0.002, 10  # the gain lets new vectors learn faster than trained ones
 
 
 class Staged(nn.Module):
-    """Every post goes through every stage. The tallies count words that later stages drop."""
+    """Every post goes through every stage.
+
+    Beside them, a convolution on new word vectors counts what the encoder has no feeling for.
+    """
 
     def __init__(self, start: builtin.BuiltIn, stages: int) -> None:
         super().__init__()
         self.positions, self.norm = nn.Parameter(start.positions), start.norm
         self.stages = nn.ModuleList(start.stages[:stages])
-        self.phrases = Convolution(WIDTH, TALLIES, 3)
+        self.phrases = Convolution(OWN, TALLIES)
 
     def forward(self, words: Tensor, mask: Tensor) -> Tensor:
-        states, gate = self.norm(words + self.positions[: words.shape[1]]), penalty(mask)
+        known, own = words[..., :WIDTH], words[..., WIDTH:]
+        tallies = tally(self.phrases(_OWN_GAIN * own, mask), mask)
+        states, gate = self.norm(known + self.positions[: words.shape[1]]), penalty(mask)
         states, gate, summary = self.stages[0](states, gate, 0)
-        tallies, counts = tally(self.phrases(states, mask), mask), mask.sum(1, keepdim=True).long()
+        counts = mask.sum(1, keepdim=True).long()
         for stage in self.stages[1:]:
             counts = kept(counts)
             gate, best = gate.topk(counts.max())
@@ -55,21 +61,14 @@ def _start_from(head: Head, answer: nn.Linear, found: list[int], lang: str) -> N
     head.linear.bias[:] = mixes @ bias - strong - at_rest
 
 
-def _with_hash_sign(start: builtin.BuiltIn) -> tuple[Tokenizer, Tensor]:
-    """The built-in model never saw one, so its vocabulary lacks a piece for a lone hash sign."""
-    stored = json.loads(start.tokenizer.to_str())
-    stored["model"]["vocab"].append(["▁#", 0.0])
-    vector = start.words[start.tokenizer.token_to_id("▁")]
-    return Tokenizer.from_str(json.dumps(stored)), torch.cat([start.words, vector[None]])
-
-
 def build(method: str, task: Task, params: Params) -> Built:
     start = builtin.recover()
     ordinal = params["ordinal"] and task.ordered
     head = Head(SUMMARY + TALLIES, len(task.classes), params["dropout"], ordinal)
     if found := ranks(task.classes):
         _start_from(head, start.stages[: params["stages"]][-1].classify, found, task.lang)
-    tokenizer, table = _with_hash_sign(start)
+    tokenizer, vectors = with_words(start.tokenizer, start.words.numpy(), task.texts)
+    table = torch.cat([torch.from_numpy(vectors), torch.randn(len(vectors), OWN) * _OWN_START], 1)
     words = nn.Embedding(*table.shape, _weight=table)
     network = Network(words, Staged(start, params["stages"]), head)
     return Built(network, tokenizer, WINDOW, int8=True, starts_trained=bool(found))
