@@ -22,7 +22,8 @@ def contents(folder):
 
 def test_the_folder_holds_the_study(study, tmp_path):
     assert study.save(tmp_path) == tmp_path / "report.html"
-    tables = ["engagement", "ledger", "shares", "shares_by_day", "typical_posts", "words"]
+    tables = sorted(study.tables)
+    assert {"engagement", "ledger", "shares", "shares_by_day", "typical_posts", "words"} < {*tables}
     assert sorted(contents(tmp_path)) == [
         "posts.parquet",
         "report.html",
@@ -39,6 +40,31 @@ def test_a_new_study_replaces_only_the_earlier_ones_files(study, tmp_path):
     moodline.analyze(pl.DataFrame({"text": ["Lovely"]}), "fast").save(tmp_path)
     assert (tmp_path / "tables" / "mine.csv").read_text() == "keep"
     assert not (tmp_path / "tables" / "shares_by_day.csv").exists()
+
+
+def test_a_folder_of_the_first_release_is_replaced(study, tmp_path, file):
+    summary = {"format": 1, "moodline": "0.1.0", "tables": ["shares", "shares_by_week"]}
+    file(json.dumps(summary), "summary.json")
+    for name in ("report.html", "posts.parquet", "tables/shares.csv", "tables/shares_by_week.csv"):
+        file("earlier", name)
+    study.save(tmp_path)
+    assert b"earlier" not in contents(tmp_path).values()
+
+
+def test_a_newer_releases_folder_is_refused(study, tmp_path, file):
+    file(json.dumps({"format": 2, "moodline": "9.0", "tables": []}), "summary.json")
+    with pytest.raises(MoodlineError, match="newer moodline"):
+        study.save(tmp_path)
+
+
+def test_a_file_that_the_user_added_is_never_overwritten(example, tmp_path, file):
+    moodline.analyze(example, "fast").save(tmp_path)
+    events = file("date,event\n2021-03-04,Mine\n", "tables/events.csv")
+    before = contents(tmp_path)
+    for source in (events, pl.read_csv(events)):
+        with pytest.raises(MoodlineError, match=r"events\.csv"):
+            moodline.analyze(example, "fast", events=source).save(tmp_path)
+    assert contents(tmp_path) == before
 
 
 def test_a_failed_save_leaves_the_earlier_study_whole(study, tmp_path, monkeypatch):

@@ -22,8 +22,14 @@ def earlier_files(folder: Path) -> list[Path]:
     try:
         summary = json.loads((folder / SUMMARY).read_bytes())
         ours = [folder / "tables" / f"{Path(name).name}.csv" for name in summary["tables"]]
+        if summary["moodline"] and summary["format"] > FORMAT:
+            raise MoodlineError(
+                f"A newer moodline wrote {folder}. Upgrade, or choose a new folder."
+            )
         if summary["moodline"]:
             return [folder / REPORT, folder / POSTS, folder / SUMMARY, *ours]
+    except MoodlineError:
+        raise
     except (FileNotFoundError, ValueError, LookupError, TypeError):
         pass
     raise MoodlineError(f"{folder} is not empty and holds no earlier study. Choose a new folder.")
@@ -42,6 +48,10 @@ def save_results(
     for file in earlier:
         check_not_input(file, inputs)
     files = {POSTS: posts} | {f"tables/{name}.csv": table for name, table in tables.items()}
+    for file in filter(Path.exists, {folder / name for name in files} - set(earlier)):
+        raise MoodlineError(
+            f"{file} is not from the earlier study. Move it, or choose a new folder."
+        )
     with staging(folder) as stage:
         for name, table in files.items():
             write_table(table, stage / name)

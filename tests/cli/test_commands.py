@@ -80,6 +80,49 @@ def test_a_mistake_gets_one_line_and_touches_nothing(
     assert path.read_text() == LABELLED
 
 
+def test_analyze_takes_every_kind_of_study(command, example, tmp_path):
+    folder = example.parent
+    status, *_ = command(
+        *("analyze", example, "-o", tmp_path, "-m", "fast", "--by", "location"),
+        *("--aspects", folder / "aspects.toml", "--events", folder / "events.csv"),
+        *("--series", folder / "cases.csv", "--also", "fast", "--range-width", 5, "--topics", 3),
+    )
+    assert status == 0
+    tables = {file.stem: pl.read_csv(file) for file in (tmp_path / "tables").iterdir()}
+    assert {"aspects", "events", "series", "shares_by_group", "other_models"} < set(tables)
+    assert tables["topics"]["topic"].max() == 3
+    assert tables["engagement_ranges"]["to"].unique().sort().head(3).to_list() == [0, 5, 10]
+    assert str(folder) not in (tmp_path / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "cause"),
+    [
+        ("--audit", "missing", "missing"),
+        ("--aspects", "posts.csv", "not valid TOML"),
+        ("--events", "posts.csv", "No column called date"),
+        ("--events", "dated.csv", "No post has a time"),
+        ("--series", "dated.csv", "No column of numbers"),
+        ("--by", "vaccine", "No column 'vaccine'"),
+        ("--by", "place", "No post has anything in 'place'"),
+        ("--also", "stance", "No model 'stance'"),
+        ("--range-width", "0", "whole number"),
+        ("--margin", "50", "under 50 points"),
+        ("--topics", "1", "2 to 50 topics"),
+    ],
+)
+def test_a_bad_option_is_refused_before_scoring(
+    command, file, tmp_path, monkeypatch, option, value, cause
+):
+    file(LABELLED)
+    file("date,event\n2021-03-04,Strike\n", "dated.csv")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("moodline.analysis.score_collection", None)
+    status, _, notices = command("analyze", "posts.csv", "-o", "study", "-m", "fast", option, value)
+    assert status == 1
+    assert cause in notices.splitlines()[-1]
+
+
 def test_help_imports_nothing_heavy():
     code = """
 import atexit, sys

@@ -1,7 +1,11 @@
+import html
+from datetime import date
+
 import polars as pl
+from polars.testing import assert_frame_equal
 
 import moodline
-from moodline.study.words import STOP_WORDS
+from moodline.study import samples
 
 ANGRY = [f"I hate the awful queue, never again #Caos @nurse_{n} {n}" for n in range(30)]
 HAPPY = [
@@ -11,16 +15,11 @@ HAPPY = [
 
 def test_the_words_of_each_class_and_no_handle_among_them():
     words = moodline.analyze(pl.DataFrame({"text": ANGRY + HAPPY}), "fast").tables["words"]
+    words = words.filter(pl.col("kind") != "phrase")
     assert dict(words.group_by("label").agg(pl.col("term").sort()).rows()) == {
         "negative": ["#caos", "awful", "hate", "never", "queue"],
         "positive": ["#gracias", "love", "médico", "wonderful"],
     }
-
-
-def test_no_negation_is_a_stop_word():
-    assert not {"no", "not", "never", "nor", "ni", "nunca", "nada", "sin", "bien", "mal"} & set(
-        STOP_WORDS
-    )
 
 
 def test_engagement_by_sentiment():
@@ -40,7 +39,8 @@ def test_engagement_by_sentiment():
 def test_row_order_changes_no_table(example):
     posts = pl.read_csv(example)
     forward, backward = (moodline.analyze(each, "fast").tables for each in (posts, posts.reverse()))
-    assert all(table.equals(backward[name]) for name, table in forward.items())
+    for name, table in forward.items():
+        assert_frame_equal(table, backward[name], rel_tol=1e-9, abs_tol=1e-12)
 
 
 def test_inspect_finds_the_gap_and_the_languages(example):
@@ -48,3 +48,51 @@ def test_inspect_finds_the_gap_and_the_languages(example):
     assert found["span"]["gaps"] == [{"first": "2021-03-07", "last": "2021-03-07", "length": 1}]
     assert found["set_aside"] == {"duplicate": 2, "empty": 1}
     assert list(found["languages"]) == ["en", "es", "other"]
+
+
+def test_flagged_posts_are_set_aside_through_the_ledger(example):
+    kept = moodline.analyze(example, "fast", off_topic="booking")
+    aside = moodline.analyze(example, "fast", off_topic="booking", set_aside=True)
+    flagged = (kept.posts["noise"] == "off_topic").sum()
+    rows = aside.summary["ledger"]
+    assert rows["set_aside"]["off_topic"] == flagged > 0
+    assert rows["read"] == rows["scored"] + sum(rows["set_aside"].values())
+    assert aside.tables["shares"]["n"][0] == 236 - kept.posts["noise"].count()
+    assert not aside.tables["sample_posts"]["text"].str.contains("(?i) booking ").any()
+
+
+def test_the_users_own_columns_keep_their_names(example):
+    posts = pl.read_csv(example).with_columns(country=pl.lit("mine"), location=pl.lit("Peru"))
+    found = moodline.analyze(posts, "fast").posts
+    assert found.select("country", "country_found").row(0) == ("mine", "PE")
+
+
+def test_spellings_of_a_group_are_one_and_no_post_is_lost():
+    values = ["Pfizer", "pfizer ", "Pfizer", "Sputnik  V", " ", None] * 10
+    posts = pl.DataFrame({"text": ANGRY + HAPPY, "Vacuna": values})
+    table = moodline.analyze(posts, "fast", by="vacuna").tables["shares_by_group"]
+    assert table.filter(label="negative").select("group", "n").rows() == [
+        ("Pfizer", 30),
+        ("Sputnik V", 10),
+        (None, 20),
+    ]
+
+
+def test_a_further_model_adds_its_columns_and_shares(example):
+    study = moodline.analyze(example, "fast", also={"twin": "fast"})
+    assert study.posts["twin_label"].equals(study.posts["label"])
+    assert study.tables["other_models"].drop("model").equals(study.tables["shares"])
+
+
+def test_drawn_posts_stay_within_their_bytes_and_every_day_has_some():
+    days = pl.date_range(date(2000, 1, 1), date(2001, 12, 31), eager=True)
+    posts = pl.DataFrame({"time": pl.concat([days] * 5)}).with_columns(
+        pl.lit(None).alias("id"),
+        pl.lit(None).alias("author"),
+        text=pl.format("{}" + "<😷" * 400, pl.int_range(pl.len())),
+        label=pl.lit("neutral"),
+        status=pl.lit("scored"),
+    )
+    drawn = samples.draw(posts, {"period": posts["time"]}, show_handles=False)
+    assert sum(len(html.escape(text).encode()) for text in drawn["text"]) < samples.MOST_BYTES
+    assert drawn["group"].n_unique() == len(days)

@@ -62,18 +62,16 @@ def turn(
     if audit:
         inside = days.is_between(point["start"], point["end"]).fill_null(False)
         later = (days >= point["day"]).set(~inside, None)
-        found = _move(scored, later, point["day"], audit, point["label"]) or found
+        found = _move(scored, later, point["day"], audit) or found
     sides = {key: point[key] for key in ("n_before", "n_after")}
     return found | sides | {"turns": points.height}
 
 
-def _move(
-    scored: pl.DataFrame, later: pl.Series, cut: date, audit: Audit | None, label: str | None = None
-) -> Finding | None:
+def _move(scored: pl.DataFrame, later: pl.Series, cut: date, audit: Audit | None) -> Finding | None:
     if min(later.sum(), (~later).sum()) < MIN_POSTS:
         return None
     moves = difference(scored.with_columns(later=later), "later", False, True, audit=audit)
-    moves = moves.filter(pl.col("label").is_in([label] if label else watched(moves["label"])))
+    moves = moves.filter(pl.col("label").is_in(watched(moves["label"].to_list())))
     size = pl.col("difference").abs().round(9)
     # Where two classes mirror each other, name the one that rose.
     order = [-pl.col("p_value").round_sig_figs(6), size, pl.col("difference")]

@@ -79,14 +79,15 @@ def _shares(work: Work) -> None:
     work.facts |= {"shares": _by_label(table), "lead": findings.lead(table), "audit": None}
     if work.audit:
         margin, corrected = work.request.margin, table["correction"][0] != "none"
+        measured = accuracy(work.slim, work.audit)
+        work.audit = work.audit if corrected else None
         plan = labels_needed(work.slim, sorted({*MARGINS, margin})[::-1], audit=work.audit)
         work.tables["labels_needed"] = plan
         work.facts["raw_shares"] = _by_label(shares(work.slim))
-        work.facts["audit"] = accuracy(work.slim, work.audit) | {
+        work.facts["audit"] = measured | {
             "corrected": corrected,
             "needed": plan.filter(margin=margin).row(0, named=True),
         }
-        work.audit = work.audit if corrected else None
     work.tables["accounts"] = accounts.concentration(work.slim)
     work.facts["accounts"] = accounts.summary(work.slim)
 
