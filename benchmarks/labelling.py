@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,8 @@ from benchmarks.timing import arguments, print_table
 from moodline.evaluation.labelled import read_labelled
 from moodline.evaluation.rules import label_origin
 from moodline.labelling.first_labels import SCHEMES, first_labels, labeller
-from moodline.labelling.store import REVIEW
+from moodline.labelling.server import application
+from moodline.labelling.store import AUDIT, REVIEW, Store
 from moodline.options import Options
 
 KEYS, EARLIER_LABELS = 300, 5_000
@@ -81,11 +83,23 @@ def suspects(data_dir: Path) -> list[list[str]]:
     return rows
 
 
+def processor_time(store: Store, purpose: str) -> float:
+    """The server's milliseconds for a key, which other work on the machine does not inflate."""
+    client = application(store, "page", {}, show_handles=False).test_client()
+    asked = {"purpose": purpose, "person": "Ana", "pile": "new", "label": "neutral"}
+    view, start = client.post("/page/view", json=asked).json, time.process_time()
+    for _ in range(KEYS):
+        view = client.post("/page/answer", json=asked | {"post": view["post"]["number"]}).json
+    return 1000 * (time.process_time() - start) / KEYS
+
+
 def keys(data_dir: Path) -> list[list[str]]:
-    rows = [["Milliseconds from key to next post", "Median", "99th percentile", "Slowest"]]
+    rows = [
+        ["Milliseconds from key to next post", "Median", "99th percentile", "Slowest", "Server CPU"]
+    ]
     posts = labelled(data_dir, "tweeteval_sentiment").select("text")
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        store = moodline.label(posts, folder, "fast", audit=KEYS + 1)._store
+        store = moodline.label(posts, folder, "fast", audit=2 * KEYS + 1)._store
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         command = [sys.executable, "-m", "moodline", "label", "-o", folder, "--no-browser"]
         with subprocess.Popen([*command, "--name", "Ana"], stdout=subprocess.PIPE) as server:
@@ -104,8 +118,9 @@ def keys(data_dir: Path) -> list[list[str]]:
                 times[name] = [page.evaluate(_TIMED_KEY) for _ in range(KEYS)]
             finally:
                 server.terminate()
-    for name, taken in times.items():
-        rows.append([name, *(f"{each:.0f}" for each in np.percentile(taken, [50, 99, 100]))])
+        for (name, taken), purpose in zip(times.items(), (AUDIT, REVIEW), strict=True):
+            figures = [*np.percentile(taken, [50, 99, 100]), processor_time(store, purpose)]
+            rows.append([name, *(f"{each:.0f}" for each in figures)])
     return rows
 
 

@@ -40,7 +40,7 @@ def test_a_method_overfits_saves_loads_and_predicts_the_same(method, labelled, e
         given = {
             "base": encoder(),
             "params": UNTRAINED,
-            "epochs": 150 if "sentence" in method else 25,
+            "epochs": 300 if "sentence" in method else 25,
         }
     if method == "small":
         given = {"params": {"stages": 2}}
@@ -53,7 +53,9 @@ def test_a_method_overfits_saves_loads_and_predicts_the_same(method, labelled, e
 
 @pytest.mark.parametrize("kind", ["roberta", "xlm-roberta", "albert", "xlnet"])
 def test_other_encoders(kind, labelled, encoder, tmp_path):
-    model = moodline.train(labelled(), "bert", base=encoder(kind), params=UNTRAINED)
+    model = moodline.train(
+        labelled(), "bert", base=encoder(kind), params=UNTRAINED | {"rate": 5e-4}
+    )
     check_learned(model, labelled(), tmp_path / "model")
 
 

@@ -78,10 +78,11 @@ def test_a_collapse_is_caught_early_retried_and_reported(labelled, monkeypatch):
         return built
 
     monkeypatch.setattr(words, "build", dead_at_first)
-    training = moodline.train(labelled(), "mlp", embeddings="none").manifest["training"]
+    monkeypatch.setitem(METHODS, "mlp", replace(METHODS["mlp"], variants=[{}]))
+    training = moodline.train(labelled(), "mlp").manifest["training"]
     assert seeds == [0, 1]
     assert training["collapses"] == ["It gave every post one class after 32 of 128 steps."]
-    assert training["params"]["rate"] < METHODS["mlp"].values["rate"]
+    assert training["params"]["sparsity"] == 0
     assert training["validation"]["accuracy"] > 0.9
 
 

@@ -15,7 +15,6 @@ from sklearn.preprocessing import FunctionTransformer
 import moodline
 from moodline import MoodlineError
 from moodline.training import learning
-from moodline.training.methods import METHODS
 from moodline.training.task import Task
 
 
@@ -87,9 +86,9 @@ def test_a_model_that_loses_to_the_built_in_one_says_so(example, caplog):
 
 
 def test_steps_are_stored_and_used_in_scoring(labelled, tmp_path):
-    model = moodline.train(labelled(), "logistic", tmp_path, steps="stems,no-accents")
-    assert "stems:en" in model.manifest["preparation"]
-    assert "accents" not in model.manifest["preparation"]
+    model = moodline.train(labelled(), "logistic", tmp_path, steps="accents,no-stop-words")
+    assert model.manifest["preparation"][-3:] == ["stems:en", "negation:en", "accents"]
+    assert "stop-words:en" not in model.manifest["preparation"]
     scores = moodline.load(tmp_path).predict(["the bus was annoying", "the bus was annoyed"])
     assert scores.row(0) == scores.row(1)
 
@@ -118,7 +117,7 @@ def test_a_search_keeps_the_best_and_the_users_values(labelled, search):
         "training"
     ]
     tried = [trial["params"] for trial in training["trials"]]
-    assert len(tried) > len(METHODS["naive-bayes"].variants)
+    assert len(tried) > 3
     assert {params["features"] for params in tried} == {"counts"}
     assert training["validation"]["macro_f1"] == max(
         each["macro_f1"] for each in training["trials"]

@@ -20,7 +20,9 @@ from moodline.training.task import Fitted, Params, Task
 log = logging.getLogger(__name__)
 
 RETRIES = 2
-_GENTLER = 0.3
+# A pretrained encoder collapses when its rate is too high; the others, when held back too much.
+_PRETRAINED, _GENTLER = ("encoders", "small"), 0.3
+_REMEDIES = {"sparsity": 0, "split_share": 0, "c": 10, "alpha": 0.1, "smoothing": 0.1}
 
 
 @dataclass(frozen=True)
@@ -65,14 +67,17 @@ def attempt(
             collapses.append(f"It gave every post one class {when}.")
             if len(collapses) <= retries:
                 log.warning("%s: %s Trying again.", method, collapses[-1])
-            gentler = {key: params[key] * _GENTLER for key in params if key.endswith("rate")}
-            params = params | gentler
+            params = params | {
+                key: params[key] * by for key, by in _REMEDIES.items() if key in params
+            }
+            if METHODS[method].builder in _PRETRAINED:
+                params |= {key: params[key] * _GENTLER for key in ("rate", "word_rate")}
             task = replace(task, seed=task.seed + 1, weighted=True)
             continue
         seconds = fitted.record.get("seconds", time.monotonic() - began)
         validation = quality(fitted.logits(task.val_texts), task.val_labels)
         return Attempt(fitted, params, validation, seconds, collapses)
     raise MoodlineError(
-        f"{method} gave every post one class in {RETRIES + 1} tries, the later ones with lower "
-        "rates and weighted classes. It may need more posts, or another method."
+        f"{method} gave every post one class in {RETRIES + 1} tries, the later ones with other "
+        "values and weighted classes. It may need more posts, or another method."
     )

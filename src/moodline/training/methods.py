@@ -24,10 +24,10 @@ class Method:
     """For a network, the module of `networks` whose `build` makes it."""
 
 
-_BAG_STEPS = ("characters", "links", "html", "handles", "lowercase", "stretching", "accents")
-_WORD_STEPS = ("characters", "links", "html", "handles", "shouting", "lowercase", "stretching")
-_SMALL_STEPS = ("characters", "links", "handles", "hashtag-words", "lowercase", "stretching")
-_ENCODER_STEPS = ("characters", "links", "html", "handles")
+_CLEAN = ("characters", "links", "html", "handles")
+_BAG_STEPS = (*_CLEAN, "lowercase", "stretching", "stop-words", "stems", "negation")
+_WORD_STEPS = (*_CLEAN, "shouting", "lowercase", "stretching")
+_SMALL_STEPS = (*_CLEAN, "hashtag-words", "lowercase", "stretching")
 
 _BAG = {"features": "tfidf", "pairs": True, "vocabulary": 100_000}
 _BAG_SPACE: dict[str, list[Any]] = {"features": ["tfidf", "counts", "one-hot"]}
@@ -52,7 +52,7 @@ def _trees(cost: float, values: Params, space: dict[str, list[Any]]) -> Method:
     return Method("classical.trees", _BAG_STEPS, bag | values, _BAG_SPACE | space, cost)
 
 
-_LOOP = {"patience": 3, "max_gap": 0.15, "decay": 0.01, "sparsity": 0.0, "length": 0.99}
+_LOOP = {"patience": 4, "max_gap": 0.15, "decay": 0.01, "sparsity": 0.0, "length": 0.99}
 
 
 def _words(cost: float) -> Method:
@@ -60,7 +60,7 @@ def _words(cost: float) -> Method:
     shape = {"coverage": 0.99, "dimension": 64, "hidden": 48, "dropout": 0.3, "ordinal": True}
     start = {"embeddings": "builtin", "embedding_scale": 0.4, "sparsity": 0.05}
     pace = {"epochs": 6, "batch": 64, "rate": 2e-3, "head_rate": 2e-3, "word_rate": 3e-3}
-    fresh = {"embeddings": "none", "dimension": 32, "dropout": 0.0, "word_rate": 1e-2, "epochs": 8}
+    fresh = {"embeddings": "none", "dimension": 32, "dropout": 0.0, "word_rate": 1e-2, "epochs": 12}
     space: dict[str, list[Any]] = {
         "word_rate": [1e-3, 3e-3, 1e-2],
         "sparsity": [0.0, 0.03, 0.05],
@@ -74,7 +74,7 @@ def _words(cost: float) -> Method:
 _ENCODER = _LOOP | {"base": None, "layers": 0, "encoder_dropout": 0.0, "ordinal": False}
 _BERT = Method(
     "networks.fitted",
-    _ENCODER_STEPS,
+    _CLEAN,
     _ENCODER
     | {"epochs": 3, "batch": 32, "dropout": 0.1}
     | {"rate": 5e-5, "head_rate": 5e-4, "word_rate": 2e-4},
@@ -124,7 +124,7 @@ METHODS = {
     "bilstm-attention": _words(3),
     "sentence-encoder": Method(
         "networks.fitted",
-        _ENCODER_STEPS,
+        _CLEAN,
         _ENCODER
         | {"base": MULTILINGUAL, "hidden": 256, "dropout": 0.2, "epochs": 12, "batch": 64}
         | {"rate": 0.0, "head_rate": 3e-3, "word_rate": 0.0},

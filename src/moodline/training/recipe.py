@@ -108,8 +108,9 @@ def _value(name: str, given: Any, usual: Any) -> Any:
 
 
 def _steps(usual: tuple[str, ...], changes: list[str], lang: str) -> tuple[str, ...]:
-    steps = set() if "none" in changes else set(usual)
-    for change in (each.lower().replace("_", "-") for each in changes if each != "none"):
+    changes, steps = [each.lower().replace("_", "-") for each in changes], set[str]()
+    wanted = [each for each in changes if each != "none"]
+    for change in wanted if "none" in changes else [*usual, *wanted]:
         name = change.removeprefix("no-")
         step = name if name in STEPS else f"{name}:{lang}"
         if step not in STEPS:

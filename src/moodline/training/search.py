@@ -56,7 +56,8 @@ def choose(
 ) -> tuple[Attempt, Search]:
     search = Search(recipe, task, work)
     for variant in recipe.kind.variants:
-        search.score(variant)
+        if search.score(variant) == 1:
+            break
     if settings.search and search.best:
         start = search.best.params
         for study, trial, changes in _proposals(recipe, settings):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+from Stemmer import Stemmer
 
 from moodline.errors import optional
 
@@ -60,8 +61,8 @@ def content_words(text: pl.Expr, lang: str) -> pl.Expr:
 
 
 def stems(text: pl.Expr, lang: str) -> pl.Expr:
-    stemmer = optional("Stemmer", "text").Stemmer
-    return _each_word(text, lambda word: str(stemmer(lang, 0).stemWord(word)), lang)
+    # A stemmer is not safe to share between threads, so each call has its own.
+    return _each_word(text, Stemmer(lang, 0).stemWord, lang)
 
 
 def lemmas(text: pl.Expr, lang: str) -> pl.Expr:

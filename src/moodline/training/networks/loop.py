@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 
 MIN_STEPS, MIN_STEPS_A_CHECK = 120, 15
 WARM_UP = 0.06
+FULL_RATE_POSTS = 3000
+"""With fewer, a model that already does the task learns more slowly, and forgets less."""
 FREE = 30
 """In steps at the peak rate: how far a word moves before `sparsity` lets go of it."""
 SAVE_SECONDS = 30
@@ -202,6 +204,8 @@ def fit(
             torch.manual_seed(plan.seed * 1_000_003 + step)
             network.train()
             pace = min(step / (WARM_UP * steps), (steps + 1 - step) / steps)
+            if plan.starts_trained:
+                pace *= min(1, math.sqrt(len(labels) / FULL_RATE_POSTS))
             for group in optimiser.param_groups:
                 group["lr"] = group["peak"] * pace
             logits = _forward(network, train.inputs, rows)
