@@ -96,7 +96,7 @@ def _discriminative(
         model = _linear(method, params, task, intercept=False)
         model.fit(stacked, above, sample_weight=np.tile(weights, len(cuts)))
         score, thresholds = np.split(model.coef_[0], [-len(cuts)])
-        by_class = np.outer(np.arange(len(task.classes)), score)
+        by_class = np.outer(np.arange(len(task.classes), dtype=float), score)
         return by_class[None], np.r_[0, _THRESHOLD_SCALE * thresholds.cumsum()]
     model = _linear(method, params, task, intercept=True)
     model.fit(found, task.labels, sample_weight=weights)

@@ -113,7 +113,7 @@ def fit(method: str, task: Task, params: Params) -> FittedNetwork:
         features = (list(torch.from_numpy(_outputs(encoder, each))) for each in inputs)
         history = run(_HeadAlone(network.head), *features)
     else:
-        with network.trimmed(torch.cat(inputs[0] + inputs[1]).unique()) as renumbered:
+        with network.trimmed(torch.unique(torch.cat(inputs[0] + inputs[1]))) as renumbered:
             history = run(network, *([renumbered[ids] for ids in each] for each in inputs))
     record = asdict(history) | {
         "length": length,

@@ -159,7 +159,7 @@ def fit(
     steps = max(plan.epochs * per_epoch, per_check * math.ceil(MIN_STEPS / per_check))
     labels, weights = (torch.tensor(each).to(device()) for each in (train.labels, class_weights))
     probed = probe(len(labels))
-    history, first, best = History(), 0, {}
+    history, first, best = History(), 0, dict[str, Tensor]()
     words = network.get_parameter("words.weight") if plan.sparsity * plan.word_rate else None
     start = torch.empty(0) if words is None else words.detach().clone()
 
@@ -185,8 +185,9 @@ def fit(
     if checkpoint and checkpoint.exists():
         first, saved, best, *states = torch.load(checkpoint, device(), weights_only=True)
         history = History(**saved | {"checks": [Check(**each) for each in saved["checks"]]})
-        for part, state in zip((network, optimiser), states, strict=False):
-            part.load_state_dict(state)
+        if states:  # a finished run keeps only its best weights
+            network.load_state_dict(states[0])
+            optimiser.load_state_dict(states[1])
         log.info("Resuming at step %s of %s.", f"{first:,}", f"{steps:,}")
     elif plan.starts_trained:
         validate(0)

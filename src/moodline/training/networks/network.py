@@ -29,7 +29,7 @@ class Network(nn.Module):
     def trimmed(self, used: Tensor) -> Iterator[Tensor]:
         """Hold only the used words, so that no step pays for the rest. Yields their new ids."""
         whole = self.words
-        self.words = nn.Embedding(len(used), whole.embedding_dim, _weight=whole.weight.data[used])
+        self.words = table_of(whole.weight.data[used])
         renumbered = torch.zeros(whole.num_embeddings, dtype=torch.long)
         renumbered[used] = torch.arange(len(used))
         yield renumbered
@@ -49,6 +49,10 @@ class Built:
     frozen: bool = False
     """Whether only the head learns."""
     starts_trained: bool = False
+
+
+def table_of(vectors: Tensor) -> nn.Embedding:
+    return nn.Embedding(len(vectors), vectors.shape[1], _weight=vectors)
 
 
 def total(states: Tensor, mask: Tensor) -> Tensor:

@@ -10,7 +10,7 @@ from moodline.models.folder import MANIFEST
 from moodline.training.networks import builtin
 from moodline.training.networks.bodies import Convolution, tally
 from moodline.training.networks.heads import Head
-from moodline.training.networks.network import Built, Network, penalty
+from moodline.training.networks.network import Built, Network, penalty, table_of
 from moodline.training.networks.pieces import with_words
 from moodline.training.networks.staged import SUMMARY, WIDTH, WINDOW, kept
 from moodline.training.task import Params, Task
@@ -69,6 +69,6 @@ def build(method: str, task: Task, params: Params) -> Built:
         _start_from(head, start.stages[: params["stages"]][-1].classify, found, task.lang)
     tokenizer, vectors = with_words(start.tokenizer, start.words.numpy(), task.texts)
     table = torch.cat([torch.from_numpy(vectors), torch.randn(len(vectors), OWN) * _OWN_START], 1)
-    words = nn.Embedding(*table.shape, _weight=table)
+    words = table_of(table)
     network = Network(words, Staged(start, params["stages"]), head)
     return Built(network, tokenizer, WINDOW, int8=True, starts_trained=bool(found))

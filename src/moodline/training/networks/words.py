@@ -9,14 +9,14 @@ import numpy as np
 import polars as pl
 import torch
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers, processors
-from torch import Tensor, nn
+from torch import Tensor
 
 from moodline.errors import MoodlineError
 from moodline.models.bag import TOKEN
 from moodline.models.linear import tokens
 from moodline.training.networks import bodies, builtin
 from moodline.training.networks.heads import Head
-from moodline.training.networks.network import Built, Network
+from moodline.training.networks.network import Built, Network, table_of
 from moodline.training.task import Params, Task
 
 log = logging.getLogger(__name__)
@@ -48,7 +48,7 @@ def build(method: str, task: Task, params: Params) -> Built:
     head = Head(
         body.width, len(task.classes), params["dropout"], params["ordinal"] and task.ordered
     )
-    embedding = nn.Embedding(*table.shape, _weight=table)
+    embedding = table_of(table)
     return Built(Network(embedding, body, head, params["dropout"]), tokenizer, WINDOW)
 
 
