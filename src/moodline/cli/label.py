@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+import moodline
 from moodline.cli import terminal
 from moodline.cli.shared import AsJson, with_options
 from moodline.errors import MoodlineError
@@ -60,14 +61,13 @@ def label(
     **options: Any,
 ) -> None:
     """Label posts in your browser: an audit that corrects shares, or a corpus to train on."""
-    from moodline.labelling import session
     from moodline.scoring.output import check_target
 
     if (balance or reviewed_only) and not export:
         raise MoodlineError("--balance and --reviewed-only go with --export FILE.")
     if export:
         check_target(export, filter(None, [*(files or []), words, from_sheet]))
-    labels = session.label(
+    labels = moodline.label(
         files or None,
         output,
         model,

@@ -91,9 +91,7 @@ def _stated(sources: pl.Series) -> Origin | None:
         return None
     kind = max(counts, key=lambda kind: counts[kind])
     parts = " and ".join(f"{count:,} from a {kind}" for kind, count in counts.items() if count)
-    return Origin(
-        kind, None, f"Of the {len(sources):,} labels, there are {parts}. {_meaning(kind)}"
-    )
+    return Origin(kind, None, f"The {len(sources):,} labels include {parts}. {_meaning(kind)}")
 
 
 def _imitation(name: str, texts: pl.Series, truth: Labels) -> Labels:
