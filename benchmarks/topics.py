@@ -13,7 +13,7 @@ from sklearn import metrics
 import moodline
 from benchmarks.timing import arguments, print_table
 
-# Sources in the distillation pool, and posts from each. Settings were chosen on `design` only.
+# Sources in the distillation pool, and posts from each. Settings were chosen on the design mixes.
 MIXES = {
     "design": {
         ("pfizer", "en"): 700,
@@ -22,6 +22,12 @@ MIXES = {
         ("Tuits_arg_2019", "es"): 500,
         ("TwitterAnalysis", "es"): 300,
         ("profner", "es"): 300,
+    },
+    "design, English": {
+        ("pfizer", "en"): 750,
+        ("corona_nlp", "en"): 750,
+        ("covidsenti", "en"): 700,
+        ("tweeteval_emoji", "en"): 750,
     },
     "other collections": {
         ("covidsenti", "en"): 700,
@@ -62,8 +68,8 @@ def quality(truth: pl.Series, found: np.ndarray) -> list[str]:
     ]
 
 
-def ours(posts: pl.DataFrame) -> np.ndarray:
-    return moodline.topics(posts, per_post=True)["topic"].fill_null(-1).to_numpy()
+def ours(posts: pl.DataFrame, count: int | None = None) -> np.ndarray:
+    return moodline.topics(posts, count, per_post=True)["topic"].fill_null(-1).to_numpy()
 
 
 def bertopic(texts: list[str], count: int) -> tuple[dict[str, np.ndarray], float]:
@@ -76,9 +82,11 @@ def bertopic(texts: list[str], count: int) -> tuple[dict[str, np.ndarray], float
     start = time.process_time()
     found = {"BERTopic": np.array(model.fit_transform(texts)[0])}
     taken = time.process_time() - start
-    model.reduce_topics(texts, count + 1)
-    placed = model.reduce_outliers(texts, model.topics_, strategy="c-tf-idf")
-    return found | {"BERTopic, as many topics, outliers placed": np.array(placed)}, taken
+    model.reduce_topics(texts, count + (-1 in model.topics_))
+    placed = model.topics_
+    if -1 in placed:
+        placed = model.reduce_outliers(texts, placed, strategy="c-tf-idf")
+    return found | {"BERTopic, told the number": np.array(placed)}, taken
 
 
 def main() -> None:
@@ -88,11 +96,13 @@ def main() -> None:
     rows = [["Mix", "Method", "Topics", "No topic", "NMI", "ARI", "Purity", "CPU seconds"]]
     for name in options.mixes:
         posts = mix(options.data_dir, name)
-        start = time.process_time()
-        found = ours(posts)
-        taken = time.process_time() - start
-        rows.append([name, "moodline", *quality(posts["source"], found), f"{taken:.1f}"])
-        theirs, taken = bertopic(posts["text"].to_list(), len(set(found) - {-1}))
+        subjects = posts["source"].n_unique()
+        for method, count in {"moodline": None, "moodline, told the number": subjects}.items():
+            start = time.process_time()
+            found = ours(posts, count)
+            taken = time.process_time() - start
+            rows.append([name, method, *quality(posts["source"], found), f"{taken:.1f}"])
+        theirs, taken = bertopic(posts["text"].to_list(), subjects)
         rows += [
             [name, method, *quality(posts["source"], topics), f"{taken:.0f}"]
             for method, topics in theirs.items()

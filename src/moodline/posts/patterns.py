@@ -20,6 +20,7 @@ WORD = r"\p{L}[\p{L}\p{M}]*(?:'\p{L}+)?"
 HASHTAG = r"#\w*\p{L}\w*"
 EMAIL = r"[A-Za-z0-9._+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+"
 WORD_EDGE = r"(?-u:\b)"
+_NOTHING = r"[^\s\S]"
 BARE_LINK = r"(?i-u:(?:[a-z0-9-]+\.)+[a-z]{2,}/)\S+"
 
 
@@ -33,7 +34,8 @@ def any_term(terms: Iterable[str], plurals: bool = False) -> str:
     space also stands for a hyphen or, as in a hashtag, for nothing."""
     plain = pl.select(folded(pl.lit(pl.Series(list(terms), dtype=pl.String)))).to_series()
     tidy = plain.str.replace_all("’", "'").str.strip_chars()
-    return "|".join(_term(term, "(?:e?s)?" * plurals) for term in tidy)
+    patterns = [_term(term, "(?:e?s)?" * plurals) for term in tidy if term.strip("*- ")]
+    return "|".join(patterns) or _NOTHING
 
 
 def _term(term: str, ending: str) -> str:

@@ -14,6 +14,8 @@ from moodline.study.shares import shares
 
 def as_scored(source: Any, model: ModelChoice = "default") -> pl.DataFrame:
     """A table with `text` and `label` as it is. Files and other tables are scored first."""
+    if isinstance(source, pl.LazyFrame):
+        source = source.collect()
     if {"text", "label"} <= set(getattr(source, "columns", ())):
         return read_frame(source).table
     return score(source, model)

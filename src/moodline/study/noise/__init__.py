@@ -53,9 +53,7 @@ def flag(corpus: Corpus, off_topic: Sequence[str] = ()) -> pl.DataFrame:
     rows = pl.DataFrame(
         {
             "advert": corpus.for_rows(adverts(corpus)),
-            "off_topic": corpus.for_rows(
-                off_topic_words(corpus, [term for term in terms if term.strip("* ")])
-            ),
+            "off_topic": corpus.for_rows(off_topic_words(corpus, list(terms))),
         }
     )
     rows = rows.with_row_index("row").join(copies(corpus), "row", "left", maintain_order="left")

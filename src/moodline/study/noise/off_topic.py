@@ -24,7 +24,7 @@ def off_topic(corpus: Corpus, terms: list[str]) -> pl.Series:
     # A wording lacks its last word if that may have been cut short, but here any hint counts.
     ending = corpus.voices.select(folded(_TEXT.str.extract(r"(\w+\s+\w+)…").fill_null("")))
     on_health = corpus.folded.str.contains(health) | ending.to_series().str.contains(health)
-    found = [_with_cues(voices, terms)] if terms else []
+    found = [_with_cues(voices, terms)]
     if on_health.sum() >= _ABOUT_HEALTH * len(corpus):
         others = voices.filter(~on_health)
         for sense in subjects["senses"].values():
@@ -43,9 +43,7 @@ def off_topic(corpus: Corpus, terms: list[str]) -> pl.Series:
         if cued.height:
             found.append(_strangers(corpus, cued, cues))
 
-    flagged = pl.concat([_with_cues(voices.clear(), ["none"]), *found]).unique(
-        "voice", keep="first"
-    )
+    flagged = pl.concat(found).unique("voice", keep="first")
     evidence = flagged.select("voice", evidence=pl.col("cues").list.join(", "))
     return voices.join(evidence, "voice", "left", maintain_order="left")["evidence"]
 

@@ -16,8 +16,9 @@ from moodline.study.topics.stems import stems_held
 
 FEWEST_VOICES = 50
 MOST_TOPICS = 50
-_NAMED_SHARE = 0.2
-"""A group is no topic if fewer of its voices than this hold a term of its name."""
+_NAMED_SHARE, _BY_CHANCE = 0.2, 30
+"""A group is no topic if a lower share of its posts holds a term of its name. In a small
+collection a name fits some by chance, so `_BY_CHANCE` over the number of voices is added."""
 _SCHEMA = {"topic": pl.Int32, "name": pl.String, "terms": pl.String}
 
 
@@ -61,7 +62,8 @@ def find(corpus: Corpus, count: int | None = None) -> Topics:
     groups = np.full(len(corpus), -1)
     if len(corpus) >= FEWEST_VOICES:
         groups = cluster(stems_held(corpus), corpus.originals, count)
-    of_posts = groups[corpus.posts["voice"].to_numpy()]
+    voices = corpus.posts["voice"].to_numpy()
+    of_posts = groups[voices]
     sizes = np.bincount(of_posts[of_posts >= 0])
 
     numbers = np.zeros(len(corpus), np.int32)
@@ -69,8 +71,10 @@ def find(corpus: Corpus, count: int | None = None) -> Topics:
     for group in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]:
         inside = groups == group
         terms = names.terms_of(corpus, inside)
-        named = corpus.terms.hits(terms[: names.NAME_TERMS], len(corpus))[inside] > 0
-        if terms and (count or named.mean() >= _NAMED_SHARE):
+        named = (
+            corpus.terms.hits(terms[: names.NAME_TERMS], len(corpus))[voices[of_posts == group]] > 0
+        )
+        if terms and (count or named.mean() >= _NAMED_SHARE + _BY_CHANCE / len(corpus)):
             terms = names.as_written(terms, corpus.voices["text"].filter(inside))
             name = names.name_of(terms, [name for _, name, _ in rows])
             rows.append((len(rows) + 1, name, ", ".join(terms)))

@@ -9,17 +9,17 @@ all of those found when the same words are shuffled.
 import numpy as np
 from numpy.typing import NDArray
 
-from moodline.evaluation.clusters import sums
 from moodline.study.terms import distinct_pairs
+from moodline.study.topics.geometry import embed, k_means, product, unit
 from moodline.study.topics.sparse import Dense, Sparse
 
 MOST = 16
 SAMPLE = 16_000
 """Topics are found on this many voices at most, and then given to all."""
 _VOICES_A_GROUP = 25
-_DIMENSIONS, _SPARE_DIMENSIONS, _POWER_STEPS = 24, 8, 4
-_STARTS, _STEPS = 5, 20
-_SMOOTHING, _SMOOTHING_SHARE = 1000, 0.1
+_DIMENSIONS, _STEPS = 24, 20
+_SAME, _AKIN, _MANY = 0.4, 0.25, 8
+_SMOOTHING, _SMOOTHING_SHARE = 3000, 0.1
 _MARGIN = 0.05
 _SMALLEST_SHARE, _FEWEST_VOICES = 0.01, 8
 
@@ -41,7 +41,7 @@ def cluster(held: Sparse, originals: NDArray[np.bool_], count: int | None) -> ND
 
     def grouped(voices: Sparse) -> tuple[Dense, Dense]:
         """Each voice's share in each group; and how well each group foretells a member's stem."""
-        first = _k_means(_embed(voices, max(_DIMENSIONS, groups), random), groups, random)
+        first = k_means(embed(voices, max(_DIMENSIONS, groups), random), groups, random)
         shares, fit = _refine(voices, np.eye(groups)[first], prior, prune=count is None)
         gain = fit - voices @ np.log(everywhere[:, None])
         return shares, (shares * gain).sum(axis=0) / (voices.row_sums()[:, None] * shares).sum(
@@ -59,7 +59,26 @@ def cluster(held: Sparse, originals: NDArray[np.bool_], count: int | None) -> ND
             np.bincount(best, sound, len(strength)) >= _smallest(held)
         )
         sound &= real[best] & (len(strength) > 1)
+        best = _merged(counts - prior[:, None], shares.mean(axis=0), real)[best]
     return np.where(sound, best, -1)
+
+
+def _merged(counts: Dense, sizes: Dense, real: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """The group that each joins. Two that differ from the collection in the same way are one
+    topic, and less likeness is enough while there are many."""
+    joins, alive = np.arange(len(sizes)), np.flatnonzero(real)
+    profiles = np.sqrt(counts.clip(0) / counts.sum(axis=0).clip(1e-12)).T
+    usual = (profiles * sizes[:, None]).sum(axis=0)
+    while len(alive) > 2:
+        pooled = np.array([counts[:, joins == group].clip(0).sum(axis=1) for group in alive])
+        leanings = unit(np.sqrt(pooled / pooled.sum(axis=1, keepdims=True)) - usual)
+        alike = np.triu(product(leanings, leanings.T), 1)
+        first, second = np.unravel_index(alike.argmax(), alike.shape)
+        if alike[first, second] < (_AKIN if len(alive) > _MANY else _SAME):
+            break
+        joins[joins == alive[second]] = alive[first]
+        alive = np.delete(alive, second)
+    return joins
 
 
 def _smallest(held: Sparse) -> float:
@@ -71,50 +90,6 @@ def _shuffled(held: Sparse, random: np.random.Generator) -> Sparse:
     columns = random.permutation(held.columns)
     pairs = distinct_pairs(held.rows.astype(np.int32), columns.astype(np.int32))
     return Sparse.of_ones(*pairs, held.shape)
-
-
-def _product(left: Dense, right: Dense) -> Dense:
-    """As `@`, on one thread: on thin matrices and a busy machine, BLAS's threads mostly wait."""
-    return np.asarray(np.einsum("ik,jk->ij", left, np.ascontiguousarray(right.T)))
-
-
-def _axes(vectors: Dense) -> tuple[Dense, Dense]:
-    """The rows along their principal axes, longest first, and those axes' lengths."""
-    across = np.ascontiguousarray(vectors.T)
-    squares, axes = np.linalg.eigh(_product(across, across.T))
-    lengths = np.sqrt(squares.clip(1e-12 * squares[-1]))
-    return _product(vectors, axes[:, ::-1]), lengths[::-1]
-
-
-def _unit(vectors: Dense) -> Dense:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12))
-
-
-def _embed(held: Sparse, dimensions: int, random: np.random.Generator) -> Dense:
-    """A randomised singular value decomposition, with common stems weighted down."""
-    weighted = held.scaled((held.transposed.row_sums()[held.columns] + 3) ** -0.5)
-    weighted = weighted.scaled(weighted.scaled(weighted.values).row_sums()[held.rows] ** -0.5)
-    basis = random.standard_normal((held.shape[1], dimensions + _SPARE_DIMENSIONS))
-    for _ in range(_POWER_STEPS):
-        basis = np.divide(*_axes(weighted.transposed @ (weighted @ basis)))
-    return _unit(np.ascontiguousarray(_axes(weighted @ basis)[0][:, :dimensions]))
-
-
-def _k_means(points: Dense, groups: int, random: np.random.Generator) -> NDArray[np.intp]:
-    """By cosine; the best of several k-means++ starts."""
-    tries = []
-    for _ in range(_STARTS):
-        seeds, distance = [], np.full(len(points), 2.0)
-        for _ in range(groups):
-            odds = distance**2 + 1e-12
-            seeds.append(points[random.choice(len(points), p=odds / odds.sum())])
-            distance = np.minimum(distance, 1 - _product(points, seeds[-1][:, None])[:, 0])
-        centres = np.array(seeds)
-        for _ in range(_STEPS):
-            nearest = _product(points, centres.T).argmax(axis=1)
-            centres = _unit(sums(nearest, points, groups))
-        tries.append(_product(points, centres.T))
-    return np.asarray(max(tries, key=lambda near: near.max(axis=1).sum()).argmax(axis=1))
 
 
 def _log_sizes(shares: Dense) -> Dense:

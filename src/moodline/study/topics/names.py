@@ -20,8 +20,8 @@ _SPELLING_POSTS = 2000
 def terms_of(corpus: Corpus, inside: NDArray[np.bool_]) -> list[str]:
     """The terms that are both common among these voices and rare elsewhere, with no repeats."""
     posts = np.bincount(corpus.posts["voice"].to_numpy())
-    # Copies count once, unless they are most of the topic: then they are what it is about.
-    if 2 * corpus.originals[inside].sum() >= posts[inside].sum():
+    # Copies count once, unless they are a third of the topic: then the name must fit them.
+    if 3 * corpus.originals[inside].sum() >= 2 * posts[inside].sum():
         size, total = corpus.originals[inside].sum(), corpus.originals.sum()
         own, every = corpus.terms.counts(inside & corpus.originals), corpus.original_counts
     else:
