@@ -10,6 +10,7 @@ import transformers
 from benchmarks.timing import arguments, print_table
 from moodline.evaluation.labelled import read_labelled
 from moodline.models.preparation import prepare
+from moodline.models.pretrained import device
 from moodline.options import Options
 from moodline.training.methods import BASES, METHODS
 from moodline.training.networks import fitted, loop
@@ -74,7 +75,7 @@ def main() -> None:
         for name, speed in speeds.items()
     ]
     with loop.precision():
-        print(f"moodline trains in bf16: {torch.is_autocast_enabled(loop.device().type)}\n")
+        print(f"moodline trains in bf16: {torch.is_autocast_enabled(device())}\n")
     print_table([["", "Posts a second", "moodline's lead"], *rows])
 
 

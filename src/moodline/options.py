@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from enum import StrEnum
+from os import PathLike
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -88,7 +89,7 @@ class Options:
 
 def listing(terms: str | Iterable[str] | None) -> list[str]:
     """An option that is a list, or one string with commas."""
-    parts = terms.split(",") if isinstance(terms, str) else terms or []
+    parts = str(terms).split(",") if isinstance(terms, str | PathLike) else terms or []
     return [str(part).strip() for part in parts if str(part).strip()]
 
 

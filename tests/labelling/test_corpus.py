@@ -14,7 +14,7 @@ def test_the_export_says_where_each_label_came_from(labels, work):
     seen = work(labels, "review", 4, say=lambda _: "neutral")
     (skipped,) = work(labels, "review", 1, say=lambda _: None)
     corpus = labels.export()
-    assert corpus.columns == ["id", "text", "label", "label_source"]
+    assert corpus.columns == ["id", "text", "label", "label_source", "audit_digests"]
     assert sorted(corpus.filter(label_source="person", label="neutral")["text"]) == sorted(seen)
     assert corpus.filter(label_source="model").height == 360 - 40 - 5
     assert skipped not in corpus["text"]

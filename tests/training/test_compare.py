@@ -88,3 +88,11 @@ def test_text_stays_text_in_markdown_and_latex():
     assert typeset.latex(table).splitlines()[4] == (
         r"{[}a\textbar{}b] \textless{}i\textgreater{} 5\% \& \textbackslash{}x & 0.123 & yes \\"
     )
+
+
+def test_finished_models_join_and_are_never_overwritten(labelled, encoder, tmp_path):
+    named = f"{encoder(labels=['LABEL_0', 'LABEL_1', 'LABEL_2'])}:negative,neutral,positive"
+    found = moodline.compare(labelled(), f"{named},svm", tmp_path)
+    assert set(found.models) == {named, "svm"}
+    with pytest.raises(MoodlineError, match="is an input"):
+        moodline.compare(labelled(), ["svm", str(tmp_path / "models" / "svm")], tmp_path)

@@ -64,7 +64,7 @@ def test_an_interrupted_run_resumes_and_ends_the_same(labelled, tmp_path, monkey
         resumed = moodline.train(labelled(), "cnn", tmp_path / "cut", **given)
     assert "Resuming at step 19" in caplog.text
     assert resumed.version == whole.version
-    assert not (tmp_path / "cut" / ".checkpoints").exists()
+    assert not (tmp_path / "cut" / ".moodline-checkpoints").exists()
 
 
 def test_a_collapse_is_caught_early_retried_and_reported(labelled, monkeypatch):

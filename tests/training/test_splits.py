@@ -122,9 +122,25 @@ def test_classes_keep_their_names_in_order_of_sentiment(labelled):
         ([0, 1, 2], {}, ("0", "1", "2"), False),
         ([0, 1, 2], {"label_map": "0=neg,1=neu,2=pos"}, ("neg", "neu", "pos"), True),
         (["low", "mid", "high"], {"classes": "Low, mid,high"}, ("low", "mid", "high"), True),
-        (["P", "P+", "N"], {}, ("N", "P", "P+"), False),
+        (["POS", "POS+", "NEG"], {}, ("NEG", "POS", "POS+"), False),
+        (["<50", ">50", "50"], {}, ("50", "<50", ">50"), False),
+        (["Against", "None", "Favor"], {}, ("Against", "Favor", "None"), False),
+        (["negative", "None", "positive"], {}, ("negative", "positive"), True),
+        ([-1, 0, 1], {"classes": "-1,0,1"}, ("negative", "neutral", "positive"), True),
     ],
 )
 def test_what_the_classes_are(labelled, names, chosen, classes, ordered):
     corpus, _ = divided(labelled(names=names), **chosen)
     assert (corpus.classes, corpus.ordered) == (classes, ordered)
+
+
+def test_a_post_that_is_in_the_file_twice_keeps_its_place_in_the_test_set(labelled):
+    posts = labelled().with_row_index("id", 1000).with_columns(split=pl.lit("Training set"))
+    twice = pl.concat([posts, posts[::9].with_columns(split=pl.lit("Test set"))])
+    _, splits = divided(twice)
+    assert sides(splits.main)[2] == sorted(posts["text"][::9])
+
+
+def test_a_test_file_with_no_labels_is_refused(labelled):
+    with pytest.raises(MoodlineError, match="None of the test posts"):
+        divided(labelled(), test=labelled().with_columns(label=pl.lit("")))

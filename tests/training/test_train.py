@@ -182,3 +182,26 @@ def test_the_estimator_works_with_scikit_learn(labelled, tmp_path):
     np.testing.assert_allclose(chances[2:], 1 / 3)
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(fitted)).predict_proba(texts), chances)
     assert moodline.load(fitted.save(tmp_path)).predict(texts)[0, "label"] == "2"
+
+
+def test_self_training_leaves_out_the_audit_that_the_corpus_was_exported_beside(
+    example, tmp_path, caplog
+):
+    labels = moodline.label(example, tmp_path / "labels", "fast", audit=50)
+    moodline.label(example, tmp_path / "labels", "fast")
+    labels.export(tmp_path / "corpus.csv")
+    with pytest.raises(MoodlineError, match="holds no post that is not"):
+        moodline.train(tmp_path / "corpus.csv", "svm", unlabelled=example, lang="en,es")
+
+
+def test_neutral_has_no_polarity_even_as_the_last_class(labelled):
+    model = moodline.train(labelled(["negative", "neutral"]), "svm")
+    bad, listed = model.predict(["the bus was bad", "the bus was listed"])["polarity"]
+    assert bad < -0.8 and -0.2 < listed <= 0
+
+
+def test_evaluating_on_the_training_file_is_called_out(labelled, tmp_path, caplog):
+    labelled().write_csv(tmp_path / "labelled.csv")
+    moodline.train(tmp_path / "labelled.csv", "svm", tmp_path / "model")
+    moodline.evaluate(tmp_path / "labelled.csv", tmp_path / "model")
+    assert "was trained on this file" in caplog.text

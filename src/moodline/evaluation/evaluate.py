@@ -1,7 +1,7 @@
 """Measure a model against labelled posts."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from moodline.evaluation.metrics import RocAuc, confusion, figures
 from moodline.evaluation.rules import label_origin
 from moodline.models.classes import neutral_of, ranks
 from moodline.models.loading import ModelChoice, load
-from moodline.options import Options, pairs
+from moodline.options import Options
 from moodline.posts.table import WAITING, status_counts
 from moodline.scoring.scorer import score_texts
 from moodline.sources.columns import listed
@@ -30,20 +30,25 @@ def evaluate(
     *,
     split: str | None = None,
     label_column: str | None = None,
-    label_map: str | Mapping[str, str] | None = None,
+    label_map: labels.LabelMap = None,
     **options: Any,
 ) -> dict[str, Any]:
     """Quality figures from 0 to 1, with 95% bootstrap intervals. A declined post is an error."""
     loaded = load(model)
-    rows, _ = read_labelled(source, Options(**options), label_column)
+    rows, collection = read_labelled(source, Options(**options), label_column)
+    checksums = {each.sha256 for each in collection.sources}
+    if split is None and checksums & set(getattr(loaded, "trained_on", ())):
+        log.warning(
+            "The model was trained on this file, so these figures flatter it. "
+            "Those for its held-out posts are in its model.json."
+        )
     outside = pl.when(~_in_split(rows["split"], split)).then(pl.lit("other split"))
     rows = rows.with_columns(pl.col("status").fill_null(outside))
     # A model of negative and positive has no right answer for a neutral post.
     is_polar = ranks(loaded.classes) and neutral_of(loaded.classes) is None
     classes = (*loaded.classes, "neutral") if is_polar else loaded.classes
     waiting = rows.filter(WAITING)
-    meanings = pairs(label_map, "--label-map", "0=negative,1=neutral,2=positive")
-    waiting = waiting.with_columns(labels.as_classes(waiting["label"], classes, meanings))
+    waiting = waiting.with_columns(labels.as_classes(waiting["label"], classes, label_map))
     labelled = waiting.filter(pl.col("label").is_in(loaded.classes))
     unlabelled = waiting["label"].null_count()
     unused = {"no label": unlabelled, "neutral": waiting.height - labelled.height - unlabelled}

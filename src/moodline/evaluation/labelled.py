@@ -1,5 +1,6 @@
 """Read a file of labelled posts."""
 
+import hashlib
 import logging
 from dataclasses import replace
 
@@ -20,16 +21,18 @@ _TAGS = {
     "split": ["split", "partition", "particion", "set", "conjunto"],
     "label_source": ["label_source"],
     "purpose": ["purpose"],
+    "audit_digests": ["audit_digests"],
 }
+_SIDES = {"train": "train|entren", "val": "val|dev", "test": "test|prueba"}
 _OPENING = 50
 
 
 def read_labelled(
     source: Input, options: Options, label_column: str | None = None, *, times: bool = False
 ) -> tuple[pl.DataFrame, Collection]:
-    """The posts table, with `label` as written, and `split`, `label_source` and `purpose`.
+    """The posts table, with `label` as written, and the columns of `tags`.
 
-    The last three are in lower case, and null where the file has no such column.
+    Those are in lower case, and null where the file has no such column.
     """
     options = replace(options, count_reposts=True)
     if not (times or any(options.days)):
@@ -54,6 +57,15 @@ def tags(others: pl.DataFrame) -> dict[str, pl.Series | pl.Expr]:
     }
 
 
+def sides(splits: pl.Series) -> pl.Series:
+    """Each split as `train`, `val` or `test`; null if it is none of them."""
+    found = (
+        pl.when(pl.lit(splits).str.contains(rf"(?:^|[\W_])(?:{starts})")).then(pl.lit(side))
+        for side, starts in _SIDES.items()
+    )
+    return pl.select(split=pl.coalesce(found)).to_series()
+
+
 def _without_predictions(others: pl.DataFrame) -> pl.DataFrame:
     """In a table that moodline scored, `label` is the model's. The user's own was renamed."""
     is_scored = {"label", "polarity"} <= set(others.columns) and any(
@@ -62,18 +74,27 @@ def _without_predictions(others: pl.DataFrame) -> pl.DataFrame:
     return others.drop("label", "polarity") if is_scored else others
 
 
+def _words(texts: pl.Series) -> pl.Series:
+    basic = prepare(texts)
+    words = basic.str.replace_all(r"@user|[^\p{L}\p{N}\p{So}]", "")
+    return words.zip_with(words != "", basic)
+
+
+def digests(texts: pl.Series) -> pl.Series:
+    """Short marks by which texts and their copies can be known again, but not read."""
+    marks = [hashlib.sha256(words.encode()).hexdigest()[:12] for words in _words(texts)]
+    return "x" + pl.Series(marks, dtype=pl.String)  # the letter keeps it text in a spreadsheet
+
+
 def copies(posts: pl.DataFrame) -> pl.Series:
     """A number that a post shares with its copies and reposts, whatever the order of the rows.
 
     Copies may differ in case, punctuation, links and handles, or be cut short at an ellipsis.
     """
-    basic = prepare(posts["text"])
-    words = basic.str.replace_all(r"@user|[^\p{L}\p{N}\p{So}]", "")
-    words = words.zip_with(words != "", basic)
     opening = pl.col("words").str.head(_OPENING)
     is_cut = pl.col("text").str.contains(CUT) & (opening.str.len_chars() == _OPENING)
     named = pl.coalesce("repost_of", "id")
-    links = posts.with_columns(words=words).select(
+    links = posts.with_columns(words=_words(posts["text"])).select(
         "words",
         opening=pl.when(is_cut.any().over(opening)).then(opening),
         original=pl.when(pl.col("repost_of").is_not_null().any().over(named)).then(named),

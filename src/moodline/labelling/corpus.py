@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from moodline.errors import MoodlineError
-from moodline.labelling.store import PERSON, REVIEW, Store
+from moodline.evaluation.labelled import digests
+from moodline.labelling.store import AUDIT, PERSON, REVIEW, Store
 from moodline.labelling.verdicts import verdicts
 
 log = logging.getLogger(__name__)
@@ -49,7 +50,15 @@ def corpus(store: Store, *, balance: bool = False, reviewed_only: bool = False) 
         raise MoodlineError(f"No labelled post is left to export ({counted}).")
     if counted:
         log.info("Left out of the corpus: %s.", counted.replace(":", ""))
-    return posts.select("post", "id", "text", "label", "label_source")
+    posts = posts.select("post", "id", "text", "label", "label_source")
+    return _with_audit_digests(posts, store) if AUDIT in store.tasks() else posts
+
+
+def _with_audit_digests(posts: pl.DataFrame, store: Store) -> pl.DataFrame:
+    """Deal the audit posts' digests out over the rows, so that self-training can leave them out."""
+    marks = digests(store.queue(AUDIT)["text"]).to_list()
+    cells = [" ".join(marks[row :: posts.height]) or None for row in range(posts.height)]
+    return posts.with_columns(audit_digests=pl.Series(cells, dtype=pl.String))
 
 
 def _balanced(posts: pl.DataFrame, classes: list[str]) -> pl.DataFrame:

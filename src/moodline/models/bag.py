@@ -14,7 +14,6 @@ from moodline.models.pipeline import Matrix, softmax
 
 TOKEN = r"\[[a-z]+\]|[#@]?\w+(?:'\w+)?|[:;=]-?[()]|<3|\S"
 """A trained model's word: also a placeholder, a hashtag, an emoticon, or any other mark."""
-WEIGHTINGS = ("counts", "one-hot", "tfidf")
 _DENSE_CELLS = 4_000_000
 
 Tensors = dict[str, NDArray[np.generic]]
@@ -52,7 +51,7 @@ def open_bag(folder: Path, weighting: str) -> tuple[Bag, dict[str, NDArray[np.fl
     tensors = load((folder / "weights.safetensors").read_bytes())
     words = json.loads((folder / "words.json").read_bytes())
     bag = Bag(Features(words, tensors["pairs"], TOKEN), weighting, tensors["rarity"])
-    if len(bag.rarity) != len(bag.features) or weighting not in WEIGHTINGS:
+    if len(bag.rarity) != len(bag.features):
         raise ValueError("the weights do not fit the words")
     return bag, tensors
 

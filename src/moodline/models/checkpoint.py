@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from moodline.errors import MoodlineError, optional
 from moodline.models.classes import neutral_of, ranks
 from moodline.models.pipeline import Matrix, Pipeline
-from moodline.models.pretrained import fetch, tokenizer_of, window_of
+from moodline.models.pretrained import device, fetch, window_of
 from moodline.models.windows import Windows
 
 _NAMES = {-2: "very negative", -1: "negative", 0: "neutral", 1: "positive", 2: "very positive"}
@@ -36,13 +36,17 @@ def open_checkpoint(name: str, labels: Sequence[str] = ()) -> Pipeline:
         classes = [_NAMES[found[index]] for index in order]
 
     torch = optional("torch", "train")
-    device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
-    model = fetch("AutoModelForSequenceClassification", name, dtype=torch.float32).to(device)
+    tokenizer = fetch("AutoTokenizer", name, split_special_tokens=True)
+    model = fetch("AutoModelForSequenceClassification", name, dtype=torch.float32).to(device())
 
     def run(ids: NDArray[np.int64]) -> Matrix:
         with torch.inference_mode():
-            return np.asarray(model(torch.from_numpy(ids).to(device)).logits[:, order].cpu())
+            return np.asarray(model(torch.from_numpy(ids).to(device())).logits[:, order].cpu())
 
-    classify = Windows(tokenizer_of(name), window_of(config), run, 1, neutral_of(classes))
+    def encode(texts: list[str]) -> list[list[int]]:
+        return list(tokenizer(texts, verbose=False)["input_ids"])
+
+    added = tokenizer("a", return_special_tokens_mask=True)["special_tokens_mask"]
+    classify = Windows(encode, added, window_of(config), run, 1, neutral_of(classes))
     version = str(getattr(config, "_commit_hash", None) or "local")[:8]
     return Pipeline(name, version, tuple(classes), (), classify, ordered=bool(found))

@@ -45,6 +45,7 @@ def open_folder(folder: Path, threads: int | None = None) -> Pipeline:
             partial(language.detect, expected=offsets) if offsets else None,
             ordered=manifest["format"] == 1 or bool(manifest["ordered"]),
             attend=getattr(classify, "attention", None) if manifest.get("attention") else None,
+            trained_on=tuple(manifest.get("trained_on", ())),
         )
     except MoodlineError:
         raise

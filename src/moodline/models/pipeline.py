@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from moodline.errors import MoodlineError
+from moodline.models.classes import polarities
 from moodline.models.preparation import BASIC, has_content, prepare
 from moodline.posts.repair import repair
 from moodline.posts.table import Status
@@ -38,6 +39,8 @@ class Pipeline:
     ordered: bool = field(default=True, repr=False)
     """Whether the classes run from one pole to the other. If not, there is no polarity."""
     attend: Callable[[str], pl.DataFrame] | None = field(default=None, repr=False)
+    trained_on: tuple[str, ...] = field(default=(), repr=False)
+    """The checksums of the files that `train` took training posts from."""
 
     @property
     def attention(self) -> Callable[[str], pl.DataFrame] | None:
@@ -72,7 +75,7 @@ class Pipeline:
             .then(pl.lit(Status.LANGUAGE.value))
             .otherwise(pl.lit(Status.EMPTY.value))
         )
-        steps = np.linspace(-1, 1, len(self.classes)) if self.ordered else np.nan
+        steps = polarities(self.classes) if self.ordered else np.nan
         numbers = {f"p_{name}": chances[:, index] for index, name in enumerate(self.classes)}
         numbers["polarity"] = (chances * steps).sum(axis=1).astype(np.float32)
         scores = pl.DataFrame(numbers, nan_to_null=True).select(

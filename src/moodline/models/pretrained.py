@@ -1,12 +1,10 @@
 """Open a Hugging Face model, by name or from a folder, without running its code."""
 
 import os
+from functools import cache
 from typing import Any
 
-from tokenizers import Tokenizer
-
 from moodline.errors import MoodlineError, first_line, optional
-from moodline.models.windows import as_written
 
 LONGEST_WINDOW = 510
 
@@ -27,8 +25,11 @@ def fetch(kind: str, name: str, **settings: Any) -> Any:
         raise MoodlineError(f"Could not open the model {name!r} ({first_line(error)}).") from error
 
 
-def tokenizer_of(name: str) -> Tokenizer:
-    return as_written(fetch("AutoTokenizer", name).backend_tokenizer)
+@cache
+def device() -> str:
+    """`cuda`, `mps` or the like, if there is one; or else `cpu`."""
+    found = optional("torch", "train").accelerator.current_accelerator(check_available=True)
+    return str(found.type) if found else "cpu"
 
 
 def window_of(config: Any) -> int:

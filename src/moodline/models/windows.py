@@ -7,7 +7,6 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from moodline.models.pipeline import Matrix, softmax
 
@@ -16,34 +15,28 @@ BATCH_TOKENS = 768
 _NEUTRAL_WEIGHT = 0.25
 
 
-def as_written(tokenizer: Tokenizer) -> Tokenizer:
-    """Nothing is cut or padded, and a post that spells out "[SEP]" gets ordinary pieces."""
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
-    tokenizer.encode_special_tokens = True
-    return tokenizer
-
-
 class Windows:
     """A batch holds windows of one length. Nothing is padded, so no post can affect another."""
 
     def __init__(
         self,
-        tokenizer: Tokenizer,
+        encode: Callable[[list[str]], list[list[int]]],
+        added: list[int],
         window: int,
         run: Callable[[NDArray[np.int64]], Matrix],
         threads: int,
         neutral: int | None,
     ) -> None:
-        """`run` takes token ids to logits. `neutral` is that class's column, if there is one."""
-        self._tokenizer, self._window, self._run = as_written(tokenizer), window, run
+        """`added` marks the tokens that `encode` puts around a word. `run` takes ids to logits.
+
+        `neutral` is that class's column, if there is one.
+        """
+        self._encode, self._window, self._run = encode, window, run
         self._threads, self._neutral = threads, neutral
-        added = tokenizer.encode("a").special_tokens_mask
         self._before, self._after = added.index(0), added[::-1].index(0)
 
     def __call__(self, texts: pl.Series) -> Matrix:
-        encodings = self._tokenizer.encode_batch_fast(texts.to_list())
-        cut = [self._windows(encoding.ids) for encoding in encodings]
+        cut = [self._windows(ids) for ids in self._encode(texts.to_list())]
         chances = softmax(self.logits([window for windows in cut for window in windows]))
         if len(chances) == len(texts):
             return chances

@@ -20,6 +20,7 @@ from moodline.training.task import Fitted, Params, Task
 log = logging.getLogger(__name__)
 
 RETRIES = 2
+_ENOUGH_TO_TELL = 30
 # A pretrained encoder collapses when its rate is too high; the others, when held back too much.
 _PRETRAINED, _GENTLER = ("encoders", "small"), 0.3
 _REMEDIES = {"sparsity": 0, "split_share": 0, "c": 10, "alpha": 0.1, "smoothing": 0.1}
@@ -63,6 +64,9 @@ def attempt(
             rows = probe(len(task.labels))
             if has_collapsed(fitted.logits(task.texts.gather(rows)), task.labels[rows]):
                 raise Collapsed("when training ended")
+            logits = fitted.logits(task.val_texts)
+            if len(logits) >= _ENOUGH_TO_TELL and has_collapsed(logits, task.val_labels):
+                raise Collapsed("in validation")
         except Collapsed as when:
             collapses.append(f"It gave every post one class {when}.")
             if len(collapses) <= retries:
@@ -75,7 +79,7 @@ def attempt(
             task = replace(task, seed=task.seed + 1, weighted=True)
             continue
         seconds = fitted.record.get("seconds", time.monotonic() - began)
-        validation = quality(fitted.logits(task.val_texts), task.val_labels)
+        validation = quality(logits, task.val_labels)
         return Attempt(fitted, params, validation, seconds, collapses)
     raise MoodlineError(
         f"{method} gave every post one class in {RETRIES + 1} tries, the later ones with other "

@@ -39,9 +39,21 @@ class Contest:
     folders: dict[str, str] = field(default_factory=dict)
 
 
+def _names(methods: str | Sequence[str] | None) -> list[str]:
+    """The commas in `owner/name:negative,positive` do not part two methods."""
+    names: list[str] = []
+    for part in listing(methods):
+        is_own = part in (*METHODS, *NAMES, "all") or "/" in part or Path(part).is_dir()
+        if names and re.search(r":[^/\\]+$", names[-1]) and not is_own:
+            names[-1] += f",{part}"
+        else:
+            names.append(part)
+    return names
+
+
 def entries(methods: str | Sequence[str] | None, settings: Settings) -> list[Entry]:
     """With no list, every method that downloads nothing; and `bert`, if a base is named."""
-    bases, names = listing(settings.base), listing(methods)
+    bases, names = listing(settings.base), _names(methods)
     if not names:
         names = [name for name in METHODS if name not in DOWNLOADING] + ["bert"] * bool(bases)
     found = []
@@ -69,6 +81,10 @@ def run_contest(listed: list[Entry], experiment: Experiment, models: Path | None
         for entry in listed
         if entry.method
     }
+    written = {(models / entry.folder).resolve() for entry in recipes} if models else set()
+    for entry in listed:
+        if entry not in recipes and Path(entry.name).resolve() in written:
+            raise MoodlineError(f"{entry.name} is an input. Choose another output.")
     experiment.announce(list(recipes.values()))
     contest = Contest()
     for number, entry in enumerate(listed, 1):

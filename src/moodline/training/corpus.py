@@ -1,32 +1,27 @@
 """Labelled posts that are fit to train on, with every other row counted."""
 
 import logging
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import polars as pl
 
 from moodline.errors import MoodlineError
 from moodline.evaluation import labels
-from moodline.evaluation.labelled import copies, read_labelled
+from moodline.evaluation.labelled import copies, read_labelled, sides
 from moodline.evaluation.rules import label_origin
 from moodline.models.classes import rank, ranks, sign
 from moodline.models.preparation import has_content, prepare
 from moodline.models.protocol import SENTIMENTS
-from moodline.options import Options, listing, pairs
-from moodline.posts.table import WAITING, status_counts
-from moodline.sources.columns import listed
+from moodline.options import Options, listing
+from moodline.posts.table import WAITING, Status, status_counts
+from moodline.sources.columns import MISSING, listed
 from moodline.sources.reading import Input
 from moodline.training.settings import Settings
 
 log = logging.getLogger(__name__)
 
 MAX_CLASSES = 50
-_SPLITS = {
-    "train": "train training entrenamiento",
-    "val": "val valid validation dev development validacion validación",
-    "test": "test testing prueba",
-}
 
 
 @dataclass(frozen=True)
@@ -38,7 +33,10 @@ class Corpus:
     left_out: dict[str, int]
     reserved: pl.DataFrame = field(repr=False)
     """Every post that self-training must not take: the labelled ones, and any audit's."""
+    audit_digests: pl.Series = field(repr=False)
+    """Those of the audit posts that an export left out."""
     about: dict[str, Any] = field(default_factory=dict)
+    checksums: list[str] = field(default_factory=list)
 
 
 def read_corpus(source: Input, settings: Settings, options: Options) -> Corpus:
@@ -46,28 +44,37 @@ def read_corpus(source: Input, settings: Settings, options: Options) -> Corpus:
     rows, collection = read_labelled(source, options, settings.label_column, times=times)
     sources = collection.sources
     rows = rows.with_columns(pl.col("label").cast(pl.String), split=_splits(rows["split"]))
-    if times:
+    checksums = [each.sha256 for each in sources if each.sha256]
+    if times and rows["split"].count():
+        log.warning("The split by time replaces the file's own.")
         rows = rows.with_columns(split=pl.lit(None, pl.String))
     if settings.test is not None:
         test, collection = read_labelled(settings.test, options, settings.label_column, times=times)
         sources = [*sources, *collection.sources]
         test = test.with_columns(pl.col("label").cast(pl.String), split=pl.lit("test"))
         rows = pl.concat([_without(rows, pl.col("split") == "test", "other split"), test])
-    meanings = pairs(settings.label_map, "--label-map", "0=negative,1=neutral,2=positive")
     written = rows["label"].set(rows["status"].is_not_null(), None)
-    corpus = gather(rows.with_columns(labels.as_named(written, meanings)), settings)
+    corpus = gather(rows.with_columns(labels.as_named(written, settings.label_map)), settings)
+    was_given = settings.test is not None or "test" in rows["split"]
+    if was_given and "test" not in corpus.posts["split"]:
+        raise MoodlineError("None of the test posts has both a text and a label that is in use.")
     posts = corpus.posts
     origin = label_origin(posts["text"], posts["label"], posts["label_source"])
     if origin.sentence:
         log.warning("%s", origin.sentence)
     inputs = [asdict(each) for each in sources]
-    corpus.about.update(inputs=inputs, label_origin=origin.as_dict())
-    return corpus
+    about = {"inputs": inputs, "label_origin": origin.as_dict()}
+    return replace(corpus, about=about, checksums=checksums)
 
 
 def gather(rows: pl.DataFrame, settings: Settings) -> Corpus:
     """`rows` is what `read_labelled` gives, with each label as its class's name."""
     rows = rows.with_columns(group=copies(rows))
+    # The reader keeps one row of a post that is there twice. It goes to the held-out side.
+    for side in ("val", "test"):
+        is_lost = (pl.col("status") == Status.DUPLICATE.value) & (pl.col("split") == side)
+        moves = is_lost.any().over("group") & pl.col("split").ne_missing("test")
+        rows = rows.with_columns(split=pl.when(moves).then(pl.lit(side)).otherwise("split"))
     in_audit = (pl.col("purpose") == "audit").any().over("group")
     rows = _without(rows, in_audit, "audit")
     rows = _without(rows, pl.lit(~has_content(prepare(rows["text"]))), "empty")
@@ -85,7 +92,8 @@ def gather(rows: pl.DataFrame, settings: Settings) -> Corpus:
     posts = posts.with_columns(
         y=pl.col("label").replace_strict(classes, range(len(classes)), return_dtype=pl.Int64)
     )
-    return Corpus(posts, classes, ordered, left_out, reserved.select("id", "text", "repost_of"))
+    marks = rows["audit_digests"].drop_nulls().str.split(" ").explode(empty_as_null=False)
+    return Corpus(posts, classes, ordered, left_out, reserved["id", "text", "repost_of"], marks)
 
 
 def _without(rows: pl.DataFrame, which: pl.Expr, reason: str) -> pl.DataFrame:
@@ -94,11 +102,15 @@ def _without(rows: pl.DataFrame, which: pl.Expr, reason: str) -> pl.DataFrame:
 
 def _splits(written: pl.Series) -> pl.Series:
     """A column with none of the usual names is about something else."""
-    known = {word: name for name, words in _SPLITS.items() for word in words.split()}
-    splits = written.replace_strict(known, default=None, return_dtype=pl.String)
-    strange = written.filter(splits.is_null() & (written != "")).unique().sort().to_list()
+    splits = sides(written)
+    blank = written.is_in([cell.lower() for cell in MISSING])
+    strange = written.filter(splits.is_null() & ~blank).unique().sort().to_list()
     if splits.count() and strange:
         raise MoodlineError(f"A split is train, val or test. The file also has: {listed(strange)}.")
+    if strange:
+        log.warning(
+            "The splits %s are not train, val or test, so they are not used.", listed(strange[:5])
+        )
     return splits
 
 
@@ -113,8 +125,8 @@ def _merged(names: pl.Series) -> pl.Series:
     return names.replace_strict(merged, default=None, return_dtype=pl.String)
 
 
-def _classes(labels: pl.Series, given: list[str]) -> tuple[tuple[str, ...], bool]:
-    counts = dict(labels.value_counts().sort("label").iter_rows())
+def _classes(names: pl.Series, given: list[str]) -> tuple[tuple[str, ...], bool]:
+    counts = dict(names.value_counts().sort("label").iter_rows())
     found = list(counts)
     if len(found) < 2:
         raise MoodlineError(f"Every post is labelled {found[0][:30]!r}. It takes two classes.")
@@ -124,17 +136,17 @@ def _classes(labels: pl.Series, given: list[str]) -> tuple[tuple[str, ...], bool
             f"is {MAX_CLASSES}. Is that the right column? See --label-column."
         )
     if given:
-        spelled = {name.lower(): name for name in found}
-        if missing := [name for name in given if name.lower() not in spelled]:
+        matched = labels.among(given, found)
+        if missing := [name for name, own in zip(given, matched, strict=True) if own is None]:
             raise MoodlineError(f"No post is labelled {listed(missing)}.")
-        classes = tuple(dict.fromkeys(spelled[name.lower()] for name in given))
+        classes = tuple(dict.fromkeys(map(str, matched)))
         if others := [name for name in found if name not in classes]:
             raise MoodlineError(f"--classes lacks the labels {listed(others)}. See --label-map.")
         return classes, True
     if order := ranks(found):
         return tuple(name for _, name in sorted(zip(order, found, strict=True))), True
     strays = [name for name in found if rank(name) is None]
-    if len(found) - len(strays) >= 2 and all(counts[name] < len(labels) / 100 for name in strays):
+    if len(found) - len(strays) >= 2 and all(counts[name] < len(names) / 100 for name in strays):
         raise MoodlineError(
             f"A few posts are labelled {listed(strays)}, which looks like a slip. Correct them, or "
             f"say what each means, as in --label-map '{strays[0][:30]}=neutral'."

@@ -1,6 +1,7 @@
 """Every method as a scikit-learn estimator."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +11,9 @@ import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from moodline.errors import MoodlineError, optional
+from moodline.evaluation.labels import matching
 from moodline.models.pipeline import as_series
+from moodline.models.protocol import SENTIMENTS
 from moodline.posts.repair import repair
 from moodline.training.corpus import gather
 from moodline.training.learning import Learner
@@ -64,10 +67,12 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         settings = Settings(**given, test_share=0, languages="any")
         check_used([method], settings)
 
-        blank = ("id", "repost_of", "time", "status", "split", "purpose")
+        blank = ("id", "repost_of", "time", "status", "split", "purpose", "audit_digests")
         rows = pl.DataFrame({"text": repair(texts), "label": [str(label) for label in labels]})
         rows = rows.with_columns(pl.lit(None, pl.String).alias(name) for name in blank)
         corpus = gather(rows, settings)
+        if not corpus.ordered and matching(corpus.classes, SENTIMENTS):  # such as -1, 0 and 1
+            corpus = gather(rows, replace(settings, classes=[str(name) for name in classes]))
         if len(corpus.classes) != len(classes):
             raise MoodlineError("A class has only empty texts.")
         part = split(corpus, settings).main

@@ -31,7 +31,7 @@ from moodline.training.trained import Trained, earlier_manifest
 
 log = logging.getLogger(__name__)
 
-WORK = ".checkpoints"
+WORK = ".moodline-checkpoints"
 _FIGURES = ("accuracy", "macro_f1", "macro_recall")
 _SMALLEST_JOB = 1000
 
@@ -131,7 +131,9 @@ class Experiment:
                 if (values := [each[name] for each in figures])
             }
         training = model.manifest["training"] | self.about | {"key": key}
-        model.manifest.update(training=training, quality=outcome.quality)
+        model.manifest.update(
+            trained_on=corpus.checksums, training=training, quality=outcome.quality
+        )
         return outcome
 
     def test(self, model: Model) -> Outcome:

@@ -52,7 +52,7 @@ class Learner:
                 "method": recipe.method,
                 "params": best.params,
                 "steps": list(recipe.steps),
-                "balance": settings.balance,
+                "balance": "weights" if best.collapses else settings.balance,
                 "seed": settings.seed,
                 "temperature": scale,
                 "seconds": search.seconds + sum(each["seconds"] for each in rounds),

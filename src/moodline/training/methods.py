@@ -19,7 +19,7 @@ class Method:
     cost: float
     """Seconds for a thousand training posts on two laptop cores, for a first estimate."""
     variants: list[Params] = field(default_factory=lambda: [{}])
-    """Changes to `values`. Each is tried, and validation chooses."""
+    """Changes to `values`, each with the one that defines it first. Validation chooses."""
     builder: str = ""
     """For a network, the module of `networks` whose `build` makes it."""
 
@@ -67,8 +67,8 @@ def _words(cost: float) -> Method:
         "dropout": [0.0, 0.3],
         "hidden": [48, 96],
     }
-    values = _LOOP | shape | start | pace
-    return Method("networks.fitted", _WORD_STEPS, values, space, cost, [{}, fresh], "words")
+    values, variants = _LOOP | shape | start | pace, [{"embeddings": "builtin"}, fresh]
+    return Method("networks.fitted", _WORD_STEPS, values, space, cost, variants, "words")
 
 
 _ENCODER = _LOOP | {"base": None, "layers": 0, "encoder_dropout": 0.0, "ordinal": False}

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from moodline.errors import MoodlineError
+from moodline.errors import MoodlineError, optional
 from moodline.models import language
 from moodline.models.preparation import STEPS, prepare
 from moodline.options import listing, pairs
@@ -15,6 +15,7 @@ from moodline.training.methods import BASES, METHODS, Method
 from moodline.training.settings import CHOICES, Settings
 from moodline.training.task import Params
 
+_NEEDS = {"classical.sums": [], "classical.trees": ["onnx"], "networks.fitted": ["torch", "onnx"]}
 _COVERED, _MANY_OTHERS = 0.01, 0.1
 _WORDS = {"penalty": ("l1", "l2"), "features": CHOICES["features"][1:]}
 _SHARES = ("coverage", "length", "dropout", "encoder_dropout", "split_share", "max_gap")
@@ -34,6 +35,15 @@ class Recipe:
     @property
     def kind(self) -> Method:
         return METHODS[self.method]
+
+    @property
+    def variants(self) -> list[Params]:
+        """The method's, less those that the user's choices rule out."""
+        return [
+            variant
+            for variant in self.kind.variants
+            if all(self.fixed.get(name, variant[name]) == variant[name] for name in [*variant][:1])
+        ] or [{}]
 
     def values(self, changes: Params) -> Params:
         return self.kind.values | changes | self.fixed
@@ -55,6 +65,8 @@ def chosen_values(settings: Settings) -> Params:
 
 
 def check_used(methods: list[str], settings: Settings) -> None:
+    if "base" in pairs(settings.params, "--params", "rate=0.001"):
+        raise MoodlineError("Name the encoder with --base.")
     known = {name for method in methods for name in METHODS[method].values}
     if unused := [name for name in chosen_values(settings) if name not in known]:
         raise MoodlineError(
@@ -70,6 +82,8 @@ def recipe_for(method: str, texts: pl.Series, settings: Settings, base: str | No
     seen = [code for code in BASES if shares[code] >= _COVERED]
     is_open = settings.languages == "any" or shares["other"] >= _MANY_OTHERS
 
+    for package in _NEEDS[METHODS[method].trainer]:
+        optional(package, "train")
     usual = METHODS[method].values
     given = {"max_gap": settings.max_gap} | chosen_values(settings)
     if "base" in usual:
@@ -77,6 +91,8 @@ def recipe_for(method: str, texts: pl.Series, settings: Settings, base: str | No
     fixed = {
         name: _value(name, value, usual[name]) for name, value in given.items() if name in usual
     }
+    if "epochs" in fixed:
+        fixed["least_steps"] = 0
     vectors = fixed.get("embeddings", "none")
     if vectors not in ("builtin", "none") and not Path(vectors).is_file():
         raise MoodlineError(f"No file {vectors!r}. --embeddings is builtin, none or a file.")
@@ -116,5 +132,6 @@ def _steps(usual: tuple[str, ...], changes: list[str], lang: str) -> tuple[str, 
         if step not in STEPS:
             names = dict.fromkeys(each.split(":")[0] for each in STEPS)
             raise MoodlineError(f"No text step {name!r}. Use: {', '.join(names)}.")
-        steps = steps | {step} if name == change else steps - {step}
+        steps = {each for each in steps if each.split(":")[0] != step.split(":")[0]}
+        steps |= {step} if name == change else set()
     return tuple(step for step in STEPS if step in steps)

@@ -41,7 +41,10 @@ class Search:
             began = time.monotonic()
             try:
                 found = attempt(self.recipe.method, self.task, params, self.work)
-                outcome = found.validation | {"seconds": found.seconds}
+                outcome = found.validation | {
+                    "seconds": found.seconds,
+                    "collapses": found.collapses,
+                }
                 if self.best is None or found.merit > self.best.merit:
                     self.best = found
             except MoodlineError as error:
@@ -55,7 +58,7 @@ def choose(
     recipe: Recipe, task: Task, settings: Settings, work: Path | None
 ) -> tuple[Attempt, Search]:
     search = Search(recipe, task, work)
-    for variant in recipe.kind.variants:
+    for variant in recipe.variants:
         if search.score(variant) == 1:
             break
     if settings.search and search.best:

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from moodline.errors import MoodlineError
-from moodline.evaluation.labelled import copies, tags
+from moodline.evaluation.labelled import copies, digests, sides, tags
 from moodline.models import language
 from moodline.models.pipeline import softmax
 from moodline.models.preparation import has_content, prepare
@@ -34,19 +34,21 @@ def read_unlabelled(corpus: Corpus, settings: Settings, options: Options) -> pl.
     """One text for each post that is no copy of a labelled, held-out or audited one."""
     if settings.unlabelled is None:
         return None
-    collection = select(
-        settings.unlabelled, Options(encoding=options.encoding, time_column=NO_COLUMN)
-    )
+    if not any(options.days):
+        options = replace(options, time_column=NO_COLUMN)
+    collection = select(settings.unlabelled, options)
     posts = collection.posts.with_columns(**tags(collection.others))
-    held_out = (pl.col("purpose") == "audit") | pl.col("split").str.contains("^(?:test|val|dev)")
+    barred = (pl.col("purpose") == "audit") | sides(posts["split"]).is_in(["val", "test"])
+    if len(corpus.audit_digests):
+        barred |= digests(posts["text"]).is_in(corpus.audit_digests.implode())
     both = pl.concat(
         [
-            corpus.reserved.with_columns(free=False),
-            posts.filter(WAITING).select(*corpus.reserved.columns, free=~held_out.fill_null(False)),
+            corpus.reserved.with_columns(barred=True, waiting=False),
+            posts.select(*corpus.reserved.columns, barred=barred, waiting=WAITING),
         ]
     )
     both = both.with_columns(group=copies(both), readable=has_content(prepare(both["text"])))
-    free = both.filter(pl.col("free").all().over("group"), "readable").sort("group", "text")
+    free = both.filter(~pl.any("barred").over("group"), "waiting", "readable").sort("group", "text")
     texts = free.unique("group", keep="first", maintain_order=True)["text"]
     texts = texts.sample(min(len(texts), MAX_POSTS), shuffle=True, seed=settings.seed)
     log.info(
@@ -94,7 +96,11 @@ def self_train(
             texts=pl.concat([task.texts, texts.gather(rows)]),
             labels=np.r_[task.labels, labels[rows]],
         )
-        tried = attempt(recipe.method, grown, best.params, work)
+        try:
+            tried = attempt(recipe.method, grown, best.params, work)
+        except MoodlineError as error:
+            log.warning("Round %d is dropped. %s", number, error)
+            break
         after = tried.validation["macro_f1"]
         rounds[-1] |= {"after": after, "kept": after > outcome["before"], "seconds": tried.seconds}
         log.info(

@@ -108,7 +108,8 @@ def _check_classes(posts: pl.DataFrame, classes: tuple[str, ...], least: int) ->
     ]:
         raise MoodlineError(
             f"Too few posts to train on: {', '.join(few[:6])}. Each class needs at least {least} "
-            "different ones, and hundreds to learn well. Label more, or see --label-map."
+            "different ones, and hundreds to learn well. Test posts do not count. "
+            "Label more, or see --label-map."
         )
 
 
@@ -117,5 +118,7 @@ def _partition(posts: pl.DataFrame, classes: tuple[str, ...]) -> Partition:
     if missing := [name for name in classes if name not in parts.train["label"]]:
         raise MoodlineError(f"The split leaves no {missing[0][:30]!r} post to train on.")
     if parts.val.is_empty():
-        raise MoodlineError("The split leaves no post to validate on: too few differ in time.")
+        raise MoodlineError(
+            "The split leaves no post to validate on. There are too few that differ."
+        )
     return parts

@@ -55,6 +55,10 @@ class Trained:
     def attention(self) -> Callable[[str], pl.DataFrame] | None:
         return self._pipeline.attention
 
+    @property
+    def trained_on(self) -> tuple[str, ...]:
+        return tuple(self.manifest.get("trained_on", ()))
+
     def predict(self, texts: Iterable[str | None]) -> pl.DataFrame:
         return self._pipeline.predict(texts)
 

@@ -56,7 +56,9 @@ def _linear(method: str, params: Params, task: Task, intercept: bool) -> Any:
         return LinearSVC(C=params["c"], penalty=params["penalty"], tol=1e-2, max_iter=200, **shared)
     if method == "sgd":
         alpha = 1 / (params["c"] * len(task.labels))
-        return SGDClassifier("modified_huber", penalty=params["penalty"], alpha=alpha, **shared)
+        return SGDClassifier(
+            "modified_huber", penalty=params["penalty"], alpha=alpha, max_iter=30, **shared
+        )
     solver = "lbfgs" if not lasso else "saga" if intercept else "liblinear"
     tolerance = 1e-2 if solver == "saga" else 1e-3 if lasso else 1e-4
     return LogisticRegression(

@@ -6,12 +6,14 @@ import torch
 from torch import Tensor, nn
 
 from moodline.errors import MoodlineError
-from moodline.models.pretrained import fetch, tokenizer_of, window_of
+from moodline.models.pretrained import fetch, window_of
+from moodline.models.transformer import as_written
 from moodline.training.networks.bodies import Convolution
 from moodline.training.networks.heads import Head
 from moodline.training.networks.network import Built, Network, highest, mean
 from moodline.training.task import Params, Task
 
+MAX_WEIGHTS = 500_000_000
 FILTERS, KERNEL, DENSE = 64, 3, 32
 """The TLFT-BERT paper's head."""
 
@@ -34,9 +36,17 @@ def build(method: str, task: Task, params: Params) -> Built:
     config = fetch("AutoConfig", name)
     if config.is_encoder_decoder:
         raise MoodlineError(f"{name} is not an encoder, such as BERT or RoBERTa.")
+    tokenizer = getattr(fetch("AutoTokenizer", name), "backend_tokenizer", None)
+    if tokenizer is None:
+        raise MoodlineError(f"{name} has no tokenizer.json, so its model could not be stored.")
     if params["layers"]:
         config.num_hidden_layers = min(params["layers"], config.num_hidden_layers)
     model = fetch("AutoModel", name, config=config, dtype=torch.float32)
+    if model.num_parameters() > MAX_WEIGHTS:
+        raise MoodlineError(
+            f"{name} has over {MAX_WEIGHTS:,} weights, which is more than an ONNX file holds. "
+            "Use a smaller encoder, or part of it: --params layers=12."
+        )
     for layer in model.modules():
         if isinstance(layer, nn.Dropout):
             layer.p = params["encoder_dropout"]
@@ -46,6 +56,8 @@ def build(method: str, task: Task, params: Params) -> Built:
     width, ordinal = config.hidden_size, params["ordinal"] and task.ordered
     convolution, layers = None, list[nn.Module]()
     if method == "tlft-bert":
+        if params["batch"] < 3:
+            raise MoodlineError("Batch normalisation needs a batch of at least 3.")
         convolution = Convolution(width, FILTERS, KERNEL)
         layers, width = [nn.BatchNorm1d(FILTERS), nn.Linear(FILTERS, DENSE), nn.ReLU()], DENSE
     elif method == "sentence-encoder":
@@ -53,4 +65,4 @@ def build(method: str, task: Task, params: Params) -> Built:
     head = nn.Sequential(*layers, Head(width, classes, params["dropout"], ordinal))
     network = Network(words, Encoder(model, convolution), head)
     frozen = method == "sentence-encoder"
-    return Built(network, tokenizer_of(name), window_of(config), int8=True, frozen=frozen)
+    return Built(network, as_written(tokenizer), window_of(config), int8=True, frozen=frozen)

@@ -1,7 +1,7 @@
 """Train any network on a task, and save it in the form that scores without torch."""
 
-import logging
-from dataclasses import asdict, dataclass, field, fields
+import time
+from dataclasses import asdict, dataclass, field, fields, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from moodline.models.pipeline import Matrix
+from moodline.models.pretrained import device
 from moodline.models.transformer import Transformer
 from moodline.training.judging import quality
 from moodline.training.methods import METHODS
@@ -20,8 +21,6 @@ from moodline.training.networks.bodies import Attended
 from moodline.training.networks.network import Built, Network
 from moodline.training.networks.rewrite import to_int8
 from moodline.training.task import Params, Task
-
-log = logging.getLogger(__name__)
 
 CALIBRATION_TOKENS, CHECK_POSTS = 5000, 2000
 INT8_MAY_LOSE, INT8_MAY_CHANGE = 0.01, 0.03
@@ -73,7 +72,7 @@ class FittedNetwork:
 
 
 def _outputs(network: nn.Module, inputs: list[Tensor]) -> Matrix:
-    outputs = loop.predict(network.to(loop.device()), inputs)
+    outputs = loop.predict(network.to(device()), inputs)
     network.cpu()
     return outputs
 
@@ -91,6 +90,7 @@ class _HeadAlone(nn.Module):
 
 
 def fit(method: str, task: Task, params: Params) -> FittedNetwork:
+    began = time.monotonic()
     torch.manual_seed(task.seed)
     builder = import_module(f"moodline.training.networks.{METHODS[method].builder}")
     built: Built = builder.build(method, task, params)
@@ -106,7 +106,9 @@ def fit(method: str, task: Task, params: Params) -> FittedNetwork:
 
     def run(part: nn.Module, train: list[Tensor], val: list[Tensor]) -> loop.History:
         examples = loop.Examples(train, task.labels), loop.Examples(val, task.val_labels)
-        return loop.fit(part, *examples, task.class_weights, plan, task.checkpoint)
+        preparing = time.monotonic() - began
+        history = loop.fit(part, *examples, task.class_weights, plan, task.checkpoint)
+        return replace(history, seconds=history.seconds + preparing)
 
     if built.frozen:
         encoder = Network(network.words, network.body, nn.Identity())
@@ -119,6 +121,6 @@ def fit(method: str, task: Task, params: Params) -> FittedNetwork:
         "length": length,
         "cut_in_training": sum(each > length for each in lengths),
         "vocabulary": built.tokenizer.get_vocab_size(),
-        "device": loop.device().type,
+        "device": device(),
     }
     return FittedNetwork(built, task, record)

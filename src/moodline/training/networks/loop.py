@@ -5,7 +5,6 @@ import math
 import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +16,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from moodline.evaluation.metrics import Labels
 from moodline.models.pipeline import Matrix
+from moodline.models.pretrained import device
 from moodline.progress import duration, progress
 from moodline.training.judging import Check, Collapsed, check, has_collapsed, probe
 
@@ -50,6 +50,7 @@ class Plan:
     patience: int
     max_gap: float
     seed: int
+    least_steps: int = MIN_STEPS
     starts_trained: bool = False
     """Whether the first weights may be kept, if none that follow are better."""
 
@@ -62,14 +63,9 @@ class History:
     seconds: float = 0
 
 
-@cache
-def device() -> torch.device:
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-
-
 def precision() -> torch.autocast:
     """bf16 where the hardware has instructions for it. Emulated, it is slower than fp32."""
-    kind = device().type
+    kind = device()
     flags = torch.cpu.get_capabilities()
     native = {
         "cpu": any(flags.get(name) for name in ("avx512_bf16", "amx_bf16")),
@@ -156,7 +152,7 @@ def fit(
     optimiser = _optimiser(network, plan)
     per_epoch = math.ceil(len(train.inputs) / plan.batch)
     per_check = per_epoch * math.ceil(MIN_STEPS_A_CHECK / per_epoch)
-    steps = max(plan.epochs * per_epoch, per_check * math.ceil(MIN_STEPS / per_check))
+    steps = max(plan.epochs * per_epoch, per_check * math.ceil(plan.least_steps / per_check))
     labels, weights = (torch.tensor(each).to(device()) for each in (train.labels, class_weights))
     probed = probe(len(labels))
     history, first, best = History(), 0, dict[str, Tensor]()
@@ -212,7 +208,7 @@ def fit(
             logits = _forward(network, train.inputs, rows)
             losses = cross_entropy(logits, labels[rows], reduction="none")
             (losses * weights[labels[rows]]).mean().backward()  # type: ignore[no-untyped-call]
-            nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+            nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             optimiser.step()
             optimiser.zero_grad()
             if words is not None:
