@@ -66,6 +66,14 @@ def test_shuffled_labels_give_no_finding(collection, reader):
     ]
 
 
+def test_a_dip_is_told_as_its_two_turns(example):
+    study = moodline.analyze(example, "fast")
+    told = " ".join([study.answer, *study.findings])
+    assert "Of 2 turning points" in study.answer
+    assert re.search(r"4 March 2021\W+the negative share rose", told)
+    assert re.search(r"8 March 2021\W+the negative share fell", told)
+
+
 def test_the_methods_tell_only_of_what_was_done(study, collection, reader):
     plain = moodline.analyze(collection(20).select("text"), reader()).methods
     for step in ("Turning points", "each event", "Aspects", "Topics", "GeoNames", "“stance”"):
@@ -154,7 +162,7 @@ def test_little_data_gives_a_whole_page(
         **({} if "time" in dropped else dated),
     )
     json.dumps(study.summary, allow_nan=False)
-    assert not re.search(r"\b(None|nan|inf)\b(?! stands)|[{}]", prose(study))
+    assert not re.search(r"\b(None|nan|inf)\b(?! stands)|[{}]|\['", prose(study))
     page = study.html()
     links = re.findall(r'(?:href="#|data-posts=")([\w-]+)', page)
     assert set(links) <= set(re.findall(r'id="([\w-]+)', page))

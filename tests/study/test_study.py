@@ -78,6 +78,17 @@ def test_spellings_of_a_group_are_one_and_no_post_is_lost():
     ]
 
 
+def test_two_countries_are_compared_by_the_places_found():
+    posts = pl.DataFrame({"text": ANGRY + HAPPY, "location": ["Lima, Peru"] * 30 + ["CDMX"] * 30})
+    table = moodline.analyze(posts, "fast", by="country").tables["group_differences"]
+    assert table.select("first_group", "group", "label", "difference").row(0) == (
+        "MX",
+        "PE",
+        "negative",
+        1,
+    )
+
+
 def test_a_further_model_adds_its_columns_and_shares(example):
     study = moodline.analyze(example, "fast", also={"twin": "fast"})
     assert study.posts["twin_label"].equals(study.posts["label"])

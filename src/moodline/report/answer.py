@@ -21,11 +21,14 @@ def is_corrected(summary: Summary) -> bool:
 
 
 def leads_with_turn(summary: Summary) -> bool:
-    """One turning point tells the whole story. Of several, one is told only for want of a trend."""
+    """Whether the clearest turning point says more than the two halves do."""
     turn, trend = summary["turn"], summary["trend"]
     if not turn or is_slight(summary):
         return False
-    return bool(turn["turns"] == 1 and turn["clear"]) or not (trend and trend["clear"])
+    if not trend or not trend["clear"]:
+        return True
+    step, drift = (abs(move["after"] - move["before"]) for move in (turn, trend))
+    return bool(turn["clear"] and (turn["turns"] == 1 or step >= 2 * drift))
 
 
 def is_slight(summary: Summary) -> bool:

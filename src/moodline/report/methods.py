@@ -39,7 +39,13 @@ def methods(summary: Summary, tables: dict[str, pl.DataFrame]) -> str:
     if borrows(tables):
         said.append(say("audit.borrowed"))
 
-    done = ["turning_points", "events", "aspects", "topics", "countries"]
+    done = [
+        "turning_points",
+        *["events"] * bool(summary["event"]),
+        "aspects",
+        "topics",
+        "countries",
+    ]
     said += [say(f"methods.{name}") for name in done if name in tables]
     if tables["noise"]["posts"].sum():
         said.append(

@@ -13,7 +13,7 @@ from moodline.sources.formats import spelling
 from moodline.sources.raw import series
 from moodline.sources.reading import Collection
 from moodline.study.difference import difference
-from moodline.study.findings import MIN_POSTS
+from moodline.study.places import locate
 from moodline.study.shares import shares
 from moodline.study.typical import quoted
 
@@ -21,11 +21,13 @@ log = logging.getLogger(__name__)
 
 MOST_GROUPS = 200
 """Posts of any smaller groups go with those that have no value."""
+FEWEST_SHOWN = 10
 _COMPARED = 12
+_FOUND = ("country", "state")
 
 
 def column(collection: Collection, name: str) -> pl.Series:
-    """The column as the file or the posts table spells it, under the name that it has there."""
+    """The column as the file or the posts table spells it, or else the places that were found."""
     known = {each.name: each for each in collection.others}
     for source in collection.sources:
         for role, names in source.columns.items():
@@ -34,8 +36,10 @@ def column(collection: Collection, name: str) -> pl.Series:
     alike = [
         each for each in reversed(known) if spelling(each) and spelling(each) == spelling(name)
     ]
+    if name in _FOUND and not alike:
+        known[name] = locate(collection.posts)[name]
     if name not in known and not alike:
-        offered = [*collection.others.columns, "author", "lang", "place"]
+        offered = [*collection.others.columns, "author", "lang", "place", *_FOUND]
         raise MoodlineError(f"No column {name!r} for --by. There are: {listed(offered)}.")
     found = known[name if name in known else alike[0]]
     if not found.filter(collection.posts.select(WAITING).to_series()).count():
@@ -69,7 +73,7 @@ def groups(scored: pl.DataFrame, values: pl.Series, show_handles: bool) -> pl.Se
 
 def compared(table: pl.DataFrame) -> pl.Series:
     """Of one column's groups, those that are large enough to be set side by side."""
-    large = table.filter(pl.col("n") >= MIN_POSTS)["group"].drop_nulls()
+    large = table.filter(pl.col("n") >= FEWEST_SHOWN)["group"].drop_nulls()
     return large.unique(maintain_order=True).head(_COMPARED)
 
 

@@ -4,10 +4,12 @@ import re
 
 from moodline.report.groups import Group, groups_of
 from moodline.report.sections.section import Findings, Section
-from moodline.study.breakdown import compared
+from moodline.study.breakdown import FEWEST_SHOWN, compared
 
 
 class Breakdown(Section):
+    least = FEWEST_SHOWN
+
     @property
     def columns(self) -> list[str]:
         return self.material.distinct("shares_by_group", "column")

@@ -8,12 +8,13 @@ from typing import Any
 import polars as pl
 
 from moodline.report.answer import is_slight, leads_with_turn, turned
+from moodline.report.groups import Row
 from moodline.report.sections.section import Findings, Section
 from moodline.report.timeline import Timeline
 from moodline.study.findings import MIN_POSTS, watched
 
-_PEAK = 4
-_WORDS = 3
+_PEAK, _AHEAD = 4, 1.25
+_WORDS = 4
 
 
 class Time(Section):
@@ -64,11 +65,13 @@ class Time(Section):
         return [say("time.one_period" if self.period else "time.no_dates"), *unmet]
 
     def _peak(self) -> list[str]:
-        """The busiest period, if it dwarfs the usual one."""
+        """The busiest period, if it dwarfs the usual one and is well ahead of the next."""
         period = self.period
         sizes = self.tables[f"shares_by_{period}"].drop_nulls(period).filter(pl.col("n") > 0)
         start, posts = sizes.sort("n", maintain_order=True).select(period, "n").row(-1)
-        if posts < max(MIN_POSTS, _PEAK * sizes.select(pl.median("n")).item()):
+        others = sizes.filter(pl.col(period) != start)
+        bars = others.select(usual=_PEAK * pl.median("n"), next=_AHEAD * pl.max("n")).row(0)
+        if posts < max(MIN_POSTS, *bars):
             return []
         when, share = self.say.when(start, period), posts / self.summary["ledger"]["scored"]
         return [self.say(f"time.peak.{period}", when=when, count=posts, share=share)]
@@ -84,13 +87,25 @@ class Time(Section):
             said.append(self.say(f"turn.few_{side}", count=turn[f"n_{side}"]))
         day = date.fromisoformat(turn["from"])
         [point] = self.material.rows("turning_points", day=day)
-        # Which complaints faded says more than which neutral posts took their place.
+        said += self._why(point)
+        return said + (self._other_turn(day) if leads_with_turn(self.summary) else [])
+
+    def _why(self, point: Row) -> list[str]:
+        """Which complaints faded says more than which neutral posts took their place."""
         grew = point["rose"] in watched(self.legend.classes)
         way, words = ("rose", point["words"]) if grew else ("fell", point["faded_words"])
-        if len(words.split(", ")) >= _WORDS:
-            label = self.legend.inline(point[way])
-            said.append(self.say(f"turn.why_{way}", label=label, words=words))
-        return said
+        if len(words.split(", ")) < _WORDS:
+            return []
+        return [self.say(f"turn.why_{way}", label=self.legend.inline(point[way]), words=words)]
+
+    def _other_turn(self, told: date) -> list[str]:
+        others = [row for row in self.material.rows("turning_points") if row["day"] != told]
+        if not others:
+            return []
+        point = max(others, key=lambda row: abs(row["change"]))
+        named = {"label": self.legend.inline(point["label"]), "date": self.say.when(point["day"])}
+        key = "turn.also_rose" if point["change"] > 0 else "turn.also_fell"
+        return [self.uncorrected(self.say(key, **point | named)), *self._why(point)]
 
     def _event(self) -> list[str]:
         event = self.summary["event"]

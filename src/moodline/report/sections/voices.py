@@ -21,9 +21,12 @@ class Accounts(Section):
 
     def said(self) -> list[str]:
         found, say = self.summary["accounts"], self.say
-        busiest = min(_BUSIEST, found["accounts"])
-        key = "voices.all" if busiest == found["accounts"] else "voices.busiest"
-        said = [say(key, count=busiest, accounts=found["accounts"], share=found["top_ten_share"])]
+        if found["accounts"] == found["posts_with_author"]:
+            return [say("voices.one_each")]
+        # Of a few dozen accounts, the busiest ten always wrote much.
+        few = found["accounts"] <= (_BUSIEST if found["concentrated"] else _BUSIEST**2)
+        key = "voices.all" if few else "voices.busiest"
+        said = [say(key, count=found["accounts"], share=found["top_ten_share"])]
         if (times := round(found["widening"], 1)) > 1:
             said.append(say("voices.widening", times=say.number(times, 1)))
         return said
