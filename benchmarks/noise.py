@@ -1,4 +1,4 @@
-"""How often a flag is right, on collections that the rules were not written on.
+"""How often a flag is right, on collections other than those that the rules were written on.
 
 Up to 60 flagged texts a reason were model-labelled. The labels name them by a digest.
 """

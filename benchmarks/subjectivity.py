@@ -3,7 +3,6 @@
 The labels name their posts, which are in the distillation pool, by the start of a SHA-256 digest.
 """
 
-from hashlib import sha256
 from pathlib import Path
 
 import polars as pl
@@ -12,17 +11,17 @@ from sklearn.metrics import roc_auc_score
 from textblob import TextBlob
 
 import moodline
+from benchmarks.noise import digests
 from benchmarks.timing import arguments, print_table
 from moodline.study.subjectivity import THRESHOLD, probability, signs
 
 
 def labelled(data_dir: Path) -> pl.DataFrame:
     pool = pl.read_parquet(data_dir / "distillation" / "pool.parquet", columns=["text", "lang"])
-    digests = [sha256(text.encode()).hexdigest()[:12] for text in pool["text"]]
     labels = pl.read_csv(
         Path(__file__).with_name("subjectivity_labels.csv"), schema_overrides={"digest": pl.String}
     )
-    return labels.join(pool.with_columns(digest=pl.Series(digests)), "digest").sort("digest")
+    return labels.join(pool.with_columns(digests(pool["text"])), "digest").sort("digest")
 
 
 def main() -> None:

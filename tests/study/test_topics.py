@@ -11,7 +11,7 @@ from moodline.study.texts import scored_texts
 
 SUBJECTS = {
     "ferry": "harbour captain deck ticket timetable storm crossing island pier anchor cabin tide",
-    "panadería": "harina horno masa levadura pastel azúcar mantequilla receta trigo miga bollo nata",
+    "panadería": "harina horno masa levadura pastel azúcar crema receta trigo miga bollo nata",
     "NHS": "ward nurse surgeon waiting bed triage scan referral porter theatre cast drip",
 }
 
