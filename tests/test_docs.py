@@ -8,13 +8,24 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("[er]*/README.md")]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/usage.md"])
-def test_the_python_examples_run(page, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("page", "written"),
+    [
+        ("README.md", "study/report.html"),
+        ("docs/usage.md", "study/report.html"),
+        ("docs/labelling.md", "labels/labels.sqlite"),
+        ("docs/training.md", "model/model.json"),
+        ("docs/text-analyses.md", None),
+    ],
+)
+def test_the_python_examples_run(page, written, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    for code in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL):
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    assert examples
+    for code in examples:
         exec(code, {})
-    assert (tmp_path / "study" / "report.html").exists()
+    assert written is None or (tmp_path / written).exists()
 
 
 def test_links_lead_to_files():
