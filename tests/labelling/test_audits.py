@@ -170,3 +170,63 @@ def test_an_id_of_several_posts_is_refused(posts):
     scored = moodline.score(posts.with_columns(id=pl.int_range(pl.len()) % 100), "fast")
     with pytest.raises(MoodlineError, match="belongs to several"):
         match_audit(pl.DataFrame({"id": [3], "label": ["neutral"]}), scored)
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        pl.int_range(pl.len()).cast(pl.Float64),
+        pl.int_range(pl.len()) * 1000 + 1366 * 10**15,
+        "x" + pl.col("id"),
+    ],
+    ids=["floats", "round", "shielded"],
+)
+def test_ids_that_are_the_same_on_both_sides_match(scored, ids):
+    table = scored.select("label", "truth", id=ids)
+    assert match_audit(table.select("id", label="truth").sample(40, seed=0), table).labelled == 40
+
+
+def test_posts_without_ids_are_named_as_the_cause(scored):
+    with pytest.raises(MoodlineError, match="ids such as '3', and the posts have none"):
+        match_audit(pl.DataFrame({"id": [3], "label": ["neutral"]}), scored.with_columns(id=None))
+
+
+def test_skipping_the_hard_posts_does_not_make_an_audit_look_picked(scored):
+    hard = pl.max_horizontal("^p_.*$").rank("ordinal") <= 80
+    table = scored.sample(200, seed=0).select(
+        "id", label=pl.when(hard).then(pl.lit("skip")).otherwise("truth")
+    )
+    audit = match_audit(table, scored)
+    assert (audit.labelled, audit.skipped) == (120, 80)
+
+
+def test_users_own_purpose_and_source_are_not_taken_for_review(scored):
+    table = scored.sample(40, seed=0).select(
+        "id", label="truth", purpose=pl.lit("thesis"), label_source=pl.lit("Ana")
+    )
+    assert match_audit(table, scored).labelled == 40
+
+
+def test_the_persons_column_is_found_in_rows_of_a_scored_table(scored):
+    rows, said = scored.sample(30, seed=0), pl.lit("positive")
+    for name in ("label", "label_original", "gold"):
+        audit = match_audit(rows.with_columns(said.alias(name)), scored)
+        assert set(audit.labels) == {"positive", None}
+    with pytest.raises(MoodlineError, match="a model's own"):
+        match_audit(rows.drop("polarity"), scored)
+    with pytest.raises(MoodlineError, match="label and label_original differ"):
+        match_audit(rows.with_columns(label=said, label_original="label"), scored)
+
+
+def test_odd_labels_are_pointed_out(scored, caplog):
+    rows = scored.sample(120, seed=0).select("id", "label")
+    match_audit(rows, scored.drop("text"))
+    assert "Every label of the audit is the model's" in caplog.text
+    match_audit(rows.with_columns(pl.col("label").replace("neutral", "pos")), scored.drop("text"))
+    assert "No label of the audit is neutral" in caplog.text
+
+
+def test_none_is_an_answer_where_it_is_a_class():
+    stances = pl.DataFrame({"id": [1, 2, 3], "label": ["against", "none", "favor"]})
+    table = stances.with_columns(pl.col("label").str.to_titlecase())
+    assert match_audit(table, stances).labels.to_list() == ["against", "none", "favor"]

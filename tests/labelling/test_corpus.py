@@ -124,3 +124,18 @@ def test_train_reads_the_export_and_drops_a_sheets_audit_rows(labels, tmp_path):
     labels.export(tmp_path / "corpus.csv")
     for source in (tmp_path / "corpus.csv", sheet):
         assert moodline.train(source, "logistic").classes == ("negative", "neutral", "positive")
+
+
+def test_a_later_audit_does_not_take_the_posts_that_were_reviewed_in_random_order(
+    posts, folder, work
+):
+    labels = label(posts, folder, "fast", classes="against,none,favor")
+    work(labels, "review", 20, say=lambda _: "favor")
+    assert label(None, folder, audit=100).export().height == 20
+
+
+def test_balance_does_not_prefer_the_posts_that_an_audit_would_draw(posts, folder):
+    uneven = posts.filter((pl.col("truth") != "positive") | pl.col("text").str.contains("bus"))
+    corpus = label(uneven, folder, "fast").export(balance=True).filter(label="negative")
+    audit = label(None, folder, audit=60)._store.queue("audit")
+    assert not set(corpus["text"]) & set(audit["text"])

@@ -109,3 +109,8 @@ def test_any_text_has_a_score_of_its_own(texts):
     together = wordlists.rate(pl.Series(texts), words)
     assert together.tolist() == [wordlists.rate(pl.Series([text]), words)[0] for text in texts]
     assert (np.abs(together) <= 1).all()
+
+
+def test_a_word_list_may_mix_numbers_and_sentiments():
+    table = pl.DataFrame({"word": ["fine", "bad", "meh"], "score": ["positive", "-2", "neutral"]})
+    assert wordlists.read_words(table)["score"].to_list() == [1.5, -3, 0]

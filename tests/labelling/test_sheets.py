@@ -84,3 +84,38 @@ def test_a_label_given_beside_a_suggestion_never_enters_the_audit(labels, sheet,
     filled = sheet.filter(purpose="review").with_columns(label="suggestion")
     assert labels.from_sheet(filled) == {"new": 260, "now in the audit, and not stored": 60}
     assert labels.status()["audit"]["labelled"] == 0
+
+
+def test_a_colleagues_labels_come_in_from_their_own_folder(labels, work, posts, tmp_path):
+    theirs = label(posts, tmp_path / "theirs", "fast", audit=40)
+    work(theirs, "audit", 6, person="-Luis")
+    work(labels, "audit", 6)
+    theirs.to_sheet(tmp_path / "luis.csv", "audit")
+    assert labels.from_sheet(tmp_path / "luis.csv") == {"new": 6, "blank": 34}
+    assert labels.status()["audit"]["people"] == {"-Luis": 6, "Ana": 6}
+
+
+def test_the_labels_that_a_sheet_went_out_with_stay_their_owners(labels, work, tmp_path):
+    work(labels, "audit", 6)
+    sheet = labels.to_sheet(tmp_path / "ana.csv", "audit")
+    assert labels.from_sheet(sheet, name="Luis") == {"unchanged": 6, "blank": 34}
+
+
+def test_labels_beside_the_wrong_refs_are_refused(labels, sheet):
+    with pytest.raises(MoodlineError, match="beside other texts"):
+        labels.from_sheet(sheet.with_columns(pl.col("text").sort(), label=pl.lit("neutral")))
+
+
+def test_none_is_an_answer_where_it_is_a_class(posts, folder, tmp_path):
+    labels = label(posts, folder, audit=3, classes="against,none,favor")
+    sheet = labels.to_sheet(tmp_path / "sheet.csv", name="Ana")
+    filled = sheet.with_columns(label=pl.Series(["None", "Favor", "N/A"]))
+    assert labels.from_sheet(filled) == {"new": 2, "blank": 1}
+    assert labels.status()["audit"]["classes"] == {"against": 0, "none": 1, "favor": 1}
+
+
+def test_a_sheet_saved_without_its_emoji_comes_back(folder, file, tmp_path):
+    posts = pl.DataFrame({"text": ["qué alegría 😀", "@wren no puedo más 😡", "😡"]})
+    labels = label(posts, folder, audit=3)
+    sheet = labels.to_sheet(tmp_path / "sheet.csv", name="Ana").with_columns(label=pl.lit("neu"))
+    assert labels.from_sheet(file(sheet.write_csv().encode("cp1252", "replace"))) == {"new": 3}

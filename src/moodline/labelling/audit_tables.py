@@ -1,6 +1,7 @@
 """An audit that users bring as a table. Nothing records how it was drawn, so that is tested."""
 
 import logging
+from os import PathLike
 
 import numpy as np
 import polars as pl
@@ -8,7 +9,8 @@ import polars as pl
 from moodline.errors import MoodlineError
 from moodline.evaluation import labels
 from moodline.evaluation.rules import label_origin
-from moodline.labelling.store import AUDIT, MODEL, RULE
+from moodline.labelling.matching import plain_ids
+from moodline.labelling.store import AUDIT, MODEL, PERSON, REVIEW, RULE
 from moodline.labelling.tables import cells, read_table
 from moodline.sources.columns import find, listed
 from moodline.sources.formats import USUAL
@@ -17,53 +19,53 @@ from moodline.sources.ids import read_ids
 log = logging.getLogger(__name__)
 
 DRAW_ONE = "Draw an audit with: moodline label FILE -o FOLDER --audit 300"
-SKIPS = ["skip", "skipped", "omitir", "saltar", "?"]
 # A random sample strays this many standard errors less than once in a million times.
 _IMPOSSIBLE = 5
 _ENOUGH = 20
+_NEVER_WRONG = 50
 
 
 def read_audit(source: object) -> pl.DataFrame:
-    """The audit's rows: `id`, `text`, `person`, `label` as it was written, and `skipped`."""
+    """The audit's rows: `id`, `text`, `person`, and `label` as it was written."""
     table = _audit_rows(read_table(source, labels.COLUMNS))
-    column = find(table, ["label_original", *labels.COLUMNS])
+    column = _label_column(table)
     named, text = find(table, USUAL["id"]), find(table, USUAL["text"])
     if column is None or not (named or text):
         raise MoodlineError(
             f"An audit has the columns id and label, and this one has: {listed(table.columns)}."
         )
-    label, nothing = cells(table, column), cells(table, None)
-    if column == "label" and _is_model_output(table, label):
-        raise MoodlineError(f"These labels are a model's own, and not a person's. {DRAW_ONE}")
     written = table[named] if named and table[named].dtype.is_numeric() else cells(table, named)
-    ids = read_ids(written, nothing).ids
+    # A table in memory has not been through a spreadsheet, however round its ids are.
+    is_file = isinstance(source, str | PathLike)
+    ids = read_ids(written, cells(table, None)).ids if is_file or text else plain_ids(written)
     if text is None and (lost := ids.null_count() - written.null_count()):
         raise MoodlineError(
             f"{lost:,} of the audit's ids lost digits in a spreadsheet. "
             "Save them as text, or add the column text."
         )
-    skipped = label.str.to_lowercase().is_in(SKIPS).fill_null(False)
     return pl.DataFrame(
         {
             "id": ids,
             "text": cells(table, text),
             "person": cells(table, find(table, ["person", "persona", "annotator", "coder"])),
-            "label": label.set(skipped, None),
-            "skipped": skipped,
+            "label": cells(table, column),
         }
     )
 
 
 def _audit_rows(table: pl.DataFrame) -> pl.DataFrame:
-    purpose, source = find(table, ["purpose"]), find(table, ["label_source"])
-    if purpose:
-        table = table.filter(cells(table, purpose).str.to_lowercase() == AUDIT)
-    if made := cells(table, source).str.to_lowercase().is_in([RULE, MODEL]).sum():
+    """A sheet or an export says where its rows came from. Users' own words there say nothing."""
+    purposes, sources = (
+        cells(table, find(table, [name])).str.to_lowercase() for name in ("purpose", "label_source")
+    )
+    if is_sheet := purposes.is_in([AUDIT, REVIEW]).any():
+        table, sources = table.filter(purposes == AUDIT), sources.filter(purposes == AUDIT)
+    if made := sources.is_in([RULE, MODEL]).sum():
         raise MoodlineError(
             f"{made:,} of these labels came from a rule or a model, and an audit needs "
             f"a person's. {DRAW_ONE}"
         )
-    if table.is_empty() if purpose else source:
+    if table.is_empty() if is_sheet else (sources == PERSON).any():
         raise MoodlineError(
             "These labels come from review, which picks posts by uncertainty and not at random, "
             f"so they cannot correct shares. {DRAW_ONE}"
@@ -71,11 +73,29 @@ def _audit_rows(table: pl.DataFrame) -> pl.DataFrame:
     return table
 
 
-def _is_model_output(table: pl.DataFrame, label: pl.Series) -> bool:
-    """A scored table in which nobody changed a label."""
+def _label_column(table: pl.DataFrame) -> str | None:
+    """In rows taken from a scored table, `label` is the model's until somebody changes it."""
+    if _is_model_output(table):
+        column = find(table.drop("label", "polarity", strict=False), labels.COLUMNS)
+        if column is None and table["label"].count() >= _ENOUGH:
+            raise MoodlineError(
+                "The labels in the column label are a model's own. Put a person's in their place. "
+                + DRAW_ONE
+            )
+        return column or "label"
+    both = [cells(table, find(table, [name])) for name in ("label", "label_original")]
+    if (both[0] != both[1]).any():
+        raise MoodlineError(
+            "The audit's columns label and label_original differ. Keep only the person's."
+        )
+    return find(table, labels.COLUMNS)
+
+
+def _is_model_output(table: pl.DataFrame) -> bool:
     names = [name for name in table.columns if name.startswith("p_")]
-    if "polarity" not in table.columns or not names or label.count() < _ENOUGH:
+    if "label" not in table.columns or len(names) < 2:
         return False
+    label = cells(table, "label")
     chances = table.select(names).cast(pl.Float64, strict=False).fill_null(0).to_numpy()
     return bool((pl.Series(names).gather(chances.argmax(axis=1)) == "p_" + label).all())
 
@@ -83,9 +103,10 @@ def _is_model_output(table: pl.DataFrame, label: pl.Series) -> bool:
 def check_table(population: pl.DataFrame, classes: list[str]) -> None:
     """Refuse a sample that chance cannot have drawn, or labels that a lexicon made.
 
-    `population` has the labels in the column `audit`.
+    `population` has the labels in `audit`. `seen` marks the skipped posts too: people skip the
+    hard ones, so the labelled ones alone need not look random.
     """
-    drawn = population["audit"].is_not_null()
+    drawn = population["seen"]
     if "text" in population.columns and (lexicon := _lexicon(population.filter(drawn))):
         raise MoodlineError(
             f"The audit's labels follow {lexicon}, a rule, and an audit needs a person's. "
@@ -112,6 +133,19 @@ def check_table(population: pl.DataFrame, classes: list[str]) -> None:
             "The audit's posts are not spread over time as a random sample is, so the correction "
             "holds only if the model errs alike throughout."
         )
+    _warn_of_odd_labels(population.drop_nulls("audit"), classes)
+
+
+def _warn_of_odd_labels(audited: pl.DataFrame, classes: list[str]) -> None:
+    said, called = audited["audit"], audited["label"].cast(pl.String)
+    if audited.height >= _NEVER_WRONG and (said == called).all():
+        log.warning("Every label of the audit is the model's. Are a person's in another column?")
+    for name in classes:
+        if (called == name).sum() >= _ENOUGH and not (said == name).any():
+            log.warning(
+                "No label of the audit is %s, so that share is corrected to 0. Was it offered?",
+                name,
+            )
 
 
 def _lexicon(audited: pl.DataFrame) -> str | None:

@@ -11,9 +11,9 @@ import polars as pl
 from moodline.errors import MoodlineError
 from moodline.evaluation.labels import as_classes
 from moodline.labelling.audit_tables import DRAW_ONE, check_table, read_audit
-from moodline.labelling.matching import pair_store, pair_table
+from moodline.labelling.matching import pair_store, pair_table, plain_ids
 from moodline.labelling.store import AUDIT, FILE, Store
-from moodline.labelling.tables import as_offered
+from moodline.labelling.tables import as_answers
 from moodline.labelling.verdicts import agreement, verdicts
 from moodline.posts.table import SCORED, classes_of
 from moodline.sources.reading import OneInput
@@ -69,7 +69,9 @@ def match_audit(audit: AuditInput, scored: pl.DataFrame) -> Audit:
     sample = _open(audit, classes)
     counted = SCORED if "status" in scored.columns else pl.col("label").is_not_null()
     population = scored.with_columns(row=pl.int_range(pl.len())).filter(counted)
-    population = population.with_columns(pl.col("^(id|text)$").cast(pl.String))
+    population = population.with_columns(pl.col("^text$").cast(pl.String))
+    if "id" in population.columns:
+        population = population.with_columns(id=plain_ids(population["id"]))
     if isinstance(sample.posts, Store):
         pairs = pair_store(sample.posts.posts(), population)
         outside = population.height - pairs.height
@@ -87,7 +89,10 @@ def match_audit(audit: AuditInput, scored: pl.DataFrame) -> Audit:
     labels = pl.Series("audit", dtype=pl.String).clear(scored.height)
     labels = labels.scatter(given["row"], given["label"])
     if not isinstance(sample.posts, Store):
-        check_table(population.with_columns(audit=labels.gather(population["row"])), classes)
+        seen = pl.col("row").is_in(found["row"].implode())
+        check_table(
+            population.with_columns(audit=labels.gather(population["row"]), seen=seen), classes
+        )
     return Audit(
         labels,
         drawn=sample.drawn,
@@ -130,7 +135,7 @@ def _from_table(rows: pl.DataFrame, classes: list[str]) -> _Sample:
     first = pl.min("line").over("id", "text")
     post = pl.when(pl.col("id").is_null()).then("line").otherwise(first)
     rows = rows.with_row_index("line").with_columns(
-        as_offered(rows["label"], rows["id"].fill_null("a post"), classes),
+        *as_answers(rows["label"], rows["id"].fill_null("a post"), classes),
         post=post.cast(pl.Int64),
         settles=0,
     )

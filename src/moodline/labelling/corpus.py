@@ -68,5 +68,6 @@ def _balanced(posts: pl.DataFrame, classes: list[str]) -> pl.DataFrame:
         raise MoodlineError(
             f"No post is labelled {classes[np.argmin(sizes)]}, so the classes cannot be balanced."
         )
-    first = posts.sort(~_BY_PERSON, "post")
+    # From the far end of the random order, since every audit of these posts starts at the near one.
+    first = posts.sort(_BY_PERSON, "post", descending=True)
     return first.filter(pl.int_range(pl.len()).over("label") < min(sizes)).sort("post")

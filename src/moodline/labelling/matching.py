@@ -8,6 +8,7 @@ from moodline.errors import MoodlineError
 from moodline.posts.hiding import without_handles
 from moodline.posts.repair import repair
 from moodline.posts.table import TIME
+from moodline.sources.ids import read_ids
 
 _SOUND_ID = 10
 _ID = pl.col("id")
@@ -34,20 +35,42 @@ def pair_table(posts: pl.DataFrame, population: pl.DataFrame) -> pl.DataFrame:
     if not has_texts:
         _check_distinct(posts, population)
     else:
-        posts = posts.with_columns(text=letters(posts["text"]))
-        found = pairs.join(posts, "post").drop_nulls("text").join(population, "row")
-        if (found["text"] != letters(found["text_right"])).sum() > found.height / 2:
+        found = pairs.join(posts, "post").join(population.select("row", own="text"), "row")
+        if are_other_texts(found["text"], found["own"]):
             raise MoodlineError(
                 "The audit's ids stand beside other texts here, so it is from another collection."
             )
         rest = posts if pairs.is_empty() else posts.filter(_ID.is_null())
         if not rest.is_empty():
             free = population.join(pairs, "row", "anti", maintain_order="left")
-            free = free.with_columns(text=letters(free["text"]))
+            rest, free = (each.with_columns(text=letters(each["text"])) for each in (rest, free))
             pairs = pairs.vstack(_pair(rest, free, [["text"]]))
     if pairs.is_empty():
-        raise MoodlineError("No post of the audit is among the scored posts. Do the ids match?")
+        raise MoodlineError(
+            "No post of the audit is among the scored posts. Do the ids match? "
+            f"The audit has {_example(posts)}, and the posts have {_example(population)}."
+        )
     return pairs
+
+
+def _example(posts: pl.DataFrame) -> str:
+    ids = posts.get_column("id", default=pl.Series(dtype=pl.String)).drop_nulls()
+    return f"ids such as {ids[0][:40]!r}" if len(ids) else "none"
+
+
+def plain_ids(written: pl.Series) -> pl.Series:
+    """Ids as text, spelled alike on both sides. One that looks rounded stays as it was written."""
+    nothing = pl.Series(dtype=pl.String).clear(len(written))
+    return read_ids(written, nothing).ids.fill_null(written.cast(pl.String))
+
+
+def are_other_texts(given: pl.Series, own: pl.Series) -> bool:
+    """Whether most of the given texts differ from the posts', in what every encoding keeps."""
+    known = given.is_not_null()
+    one, other = (
+        letters(texts.filter(known)).str.replace_all("[^a-z0-9]", "") for texts in (given, own)
+    )
+    return (one != other).sum() > known.sum() / 2
 
 
 def letters(texts: pl.Series) -> pl.Series:

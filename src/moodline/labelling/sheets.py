@@ -12,9 +12,10 @@ import polars as pl
 import xlsxwriter
 
 from moodline.errors import MoodlineError
-from moodline.labelling.audit_tables import SKIPS
+from moodline.labelling.desk import checked_name
+from moodline.labelling.matching import are_other_texts
 from moodline.labelling.store import AUDIT, REVIEW, Store, Task
-from moodline.labelling.tables import as_offered, cells, read_table
+from moodline.labelling.tables import SKIPS, as_answers, cells, read_table
 from moodline.posts.hiding import without_handles
 from moodline.scoring.output import staging, write_table
 from moodline.sources.columns import find, listed
@@ -106,12 +107,16 @@ def read_sheet(store: Store, source: object, person: str | None) -> dict[str, in
         pl.col("post", "was").cast(pl.Int64),
         ref=cells(table, ref).fill_null(""),
         written=cells(table, label),
-        person=pl.lit(person) if person else cells(table, find(table, ["person"])),
+        owner=cells(table, find(table, ["person"])),
+        shown=cells(table, find(table, ["text"])),
     )
     counts = Counter({"blank": rows["written"].null_count()})
     rows = rows.drop_nulls("written")
-    if rows["person"].has_nulls():
+    if person is None and rows["owner"].has_nulls():
         raise MoodlineError("The sheet does not say whose labels these are. Give a --name.")
+    names = {name: checked_name(name) for name in rows["owner"].drop_nulls().unique()}
+    owner = pl.col("owner").replace(names).fill_null(pl.lit(person, pl.String))
+    rows = rows.with_columns(owner, person=pl.lit(person) if person else owner)
     tasks = store.tasks()
     ours = (pl.col("mark") == store.mark) & pl.col("task").is_in([name[0] for name in tasks])
     for stranger in rows.filter(~ours.fill_null(False))["ref"].head(1):
@@ -130,13 +135,17 @@ def _new_answers(
     store: Store, task: Task, rows: pl.DataFrame, counts: Counter[str]
 ) -> pl.DataFrame:
     label = pl.col("label")
-    skips = [word for word in SKIPS if word not in map(str.lower, task.classes)]
-    rows = rows.with_columns(skipped=pl.col("written").str.to_lowercase().is_in(skips))
-    written = rows["written"].set(rows["skipped"], None)
-    rows = rows.with_columns(label=as_offered(written, rows["ref"], task.classes))
+    read = rows.hstack(as_answers(rows["written"], rows["ref"], task.classes))
+    rows = read.filter(label.is_not_null() | pl.col("skipped"))
+    counts["blank"] += read.height - rows.height
     for ref in rows.filter(label.n_unique().over("post", "person") > 1)["ref"].head(1):
         raise MoodlineError(f"The sheet gives {ref} two different labels.")
-    asked = rows.join(store.queue(task.purpose), "post", "semi", maintain_order="left")
+    asked = rows.join(store.queue(task.purpose)["post", "text"], "post", maintain_order="left")
+    if are_other_texts(asked["shown"], asked["text"]):
+        raise MoodlineError(
+            f"The sheet's refs stand beside other texts in {store.folder}. Was only a part of it "
+            "sorted, or was its folder made with another --model?"
+        )
     if task.purpose == AUDIT and asked.height < rows.height:
         raise MoodlineError(
             f"The sheet's audit is larger than that of {store.folder}. See --audit."
@@ -144,9 +153,13 @@ def _new_answers(
     counts["now in the audit, and not stored"] += rows.height - asked.height
 
     # A label that only went out and came back must not undo what was done on the page meanwhile.
+    # One that went out from another folder is new to this one.
     went_out = pl.col("was").replace_strict(dict(enumerate(task.classes, 1)), default=None)
-    touched = asked.filter(pl.col("skipped") | label.ne_missing(went_out.cast(pl.String)))
     stored = store.answers(task.purpose).filter(settles=0)
+    known = stored.select("post", owner="person", known=True)
+    touched = asked.join(known, ["post", "owner"], "left", maintain_order="left").filter(
+        pl.col("known").is_null() | pl.col("skipped") | label.ne_missing(went_out.cast(pl.String))
+    )
     key = ["post", "person", "label"]
     new = touched.unique(key, maintain_order=True).join(stored, key, "anti", nulls_equal=True)
     changed = new.join(stored, key[:2], "semi").height

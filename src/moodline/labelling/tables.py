@@ -15,6 +15,8 @@ from moodline.sources.filler import without_filler
 from moodline.sources.frames import read_frame
 from moodline.sources.raw import Raw
 
+SKIPS = ["skip", "skipped", "omitir", "saltar", "?"]
+
 
 def read_table(source: object, headings: Sequence[str]) -> pl.DataFrame:
     """A file or a pandas or Polars table. One of the `headings`, if any, marks the header row."""
@@ -44,16 +46,29 @@ def _records(path: Path, heading: str) -> list[Raw]:
 
 
 def cells(table: pl.DataFrame, column: str | None) -> pl.Series:
-    """A column as trimmed text, null where it is blank or the table has no such column."""
+    """A column as trimmed text, null where it is blank or the table has no such column.
+
+    The apostrophe that keeps a spreadsheet from seeing a formula is taken off.
+    """
     if column is None:
         return pl.Series(dtype=pl.String).clear(table.height)
-    return table[column].cast(pl.String).str.strip_chars().replace("", None)
+    text = table[column].cast(pl.String).str.strip_chars()
+    return text.str.replace(r"^'([=+\-@])", "$1").replace("", None)
 
 
-def as_offered(written: pl.Series, names: pl.Series, classes: list[str]) -> pl.Series:
-    """Labels as the classes, in any spelling. A fault is reported with its row's name."""
+def as_answers(written: pl.Series, names: pl.Series, classes: list[str]) -> pl.DataFrame:
+    """Each cell's `label`, from any spelling of a class, and whether it says `skipped`.
+
+    A fault is reported with its row's name.
+    """
+    # A class wins over a word for a skip or a gap: beside "Favor", "None" is an answer.
+    lower, known = written.str.to_lowercase(), {name.lower(): name for name in classes}
+    skipped = lower.is_in([word for word in SKIPS if word not in known]).fill_null(False)
+    spelled = lower.replace_strict(known, default=None, return_dtype=pl.String)
+    written = written.zip_with(written.is_in(classes).fill_null(False), spelled.fill_null(written))
+    written = written.set(skipped, None)
     try:
-        return as_classes(written, tuple(classes), {})
+        return pl.DataFrame({"label": as_classes(written, tuple(classes), {}), "skipped": skipped})
     except MoodlineError:
         for cell in written.drop_nulls().unique(maintain_order=True):
             try:

@@ -76,7 +76,8 @@ def propose(
     queue = posts.select("post", label=None, label_source=None)
     if not posts.is_empty():
         queue = posts.hstack(first_labels(posts["text"], by, classes, thresholds))
-        queue = queue.sort("doubt", descending=True, nulls_last=True, maintain_order=True)
+        # Ties start from the far end of the random order, where no later audit will take them.
+        queue = queue.sort("doubt", "post", descending=True, nulls_last=True)
     store.set_task(REVIEW, classes, queue, origin)
 
 

@@ -65,10 +65,9 @@ def read_words(source: object) -> pl.DataFrame:
 
 
 def _score(cell: str) -> float | None:
-    number = cell.replace(",", ".").replace("−", "-").lstrip("'")
-    return (
-        float(number) if re.fullmatch(r"[-+]?\d*\.?\d+(?:[eE][-+]?\d\d?)?", number) else rank(cell)
-    )
+    number = cell.replace(",", ".").replace("−", "-")
+    score = number if re.fullmatch(r"[-+]?\d*\.?\d+(?:[eE][-+]?\d\d?)?", number) else rank(cell)
+    return None if score is None else float(score)
 
 
 def _spaced(texts: pl.Series) -> pl.Series:
