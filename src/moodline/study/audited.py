@@ -16,7 +16,17 @@ AnyAudit: TypeAlias = "AuditInput | Audit"
 
 
 def matched(audit: AnyAudit, table: pl.DataFrame) -> Audit:
-    return audit if isinstance(audit, Audit) else match_audit(audit, table)
+    if isinstance(audit, Audit):
+        return audit
+    found = match_audit(audit, table)
+    unused = {
+        "skipped": found.skipped,
+        "without a label": found.pending,
+        "not among the scored posts": found.unmatched,
+    }
+    if reasons := ", ".join(f"{count:,} {reason}" for reason, count in unused.items() if count):
+        log.warning("The audit uses %d of its %d posts: %s.", found.labelled, found.drawn, reasons)
+    return found
 
 
 def audit_labels(audit: AnyAudit, table: pl.DataFrame) -> pl.Series:

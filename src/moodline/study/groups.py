@@ -14,6 +14,7 @@ from moodline.options import check_zone
 from moodline.posts.days import local_times
 from moodline.posts.table import SCORED, classes_of
 from moodline.sources.frames import read_frame
+from moodline.study.own_tables import as_scored
 from moodline.study.periods import PERIODS, calendar, period_of
 
 _TAKEN = ("label", "share", "low", "high", "n", "count", "n_effective")
@@ -23,7 +24,7 @@ def scored_table(scored: Any) -> pl.DataFrame:
     table = read_frame(scored).table
     if "label" not in table.columns:
         raise MoodlineError("These posts have no labels yet. Pass them to moodline.score first.")
-    return table
+    return as_scored(table)
 
 
 def counted(table: pl.DataFrame) -> pl.Expr:
@@ -43,9 +44,13 @@ def grouping(posts: pl.DataFrame, by: str | None, tz: str) -> tuple[pl.Series, p
     check_zone(tz)
     if by is None:
         return pl.repeat(0, posts.height, dtype=pl.Int64, eager=True), pl.Series([0])
+    if not isinstance(by, str):
+        raise MoodlineError("Group by one period or column, given by its name.")
     if is_period(posts, by):
         if not posts["time"].count():
             raise MoodlineError(f"No scored post has a time, so there are no shares by {by}.")
+        if not posts["time"].dtype.is_temporal():
+            raise MoodlineError("Not all of the column time can be read. Write it as YYYY-MM-DD.")
         group = period_of(local_times(posts, tz), by)
         return group, calendar(group, by).append(group.filter(group.is_null()).head(1))
     if by in posts.columns and by not in _TAKEN:
