@@ -82,8 +82,7 @@ class Experiment:
         rounds = 1 if self.learner.unlabelled is None else 1 + 3 * settings.rounds
         seconds = 0.0
         for recipe in recipes:
-            passes = recipe.values({}).get("epochs", 1) / recipe.kind.values.get("epochs", 1)
-            once = recipe.kind.cost * passes * posts / 1000
+            once = recipe.cost * posts / 1000
             seconds += once * rounds + (60 * settings.search_minutes if settings.search else 0)
         estimate = duration(seconds * (1 + len(self.splits.folds)))
         log.info("Training should take %s on two laptop cores; less with a GPU.", estimate)

@@ -17,7 +17,7 @@ class Method:
     values: Params
     space: dict[str, list[Any]]
     cost: float
-    """Seconds for a thousand training posts on two laptop cores, for a first estimate."""
+    """Seconds for a thousand training posts on two laptop cores; an encoder's, as BERT-base."""
     variants: list[Params] = field(default_factory=lambda: [{}])
     """Changes to `values`, each with the one that defines it first. Validation chooses."""
     builder: str = ""
@@ -42,7 +42,7 @@ def _linear(c: float) -> Method:
         _BAG | {"c": c, "penalty": "l2", "ordinal": False},
         _BAG_SPACE
         | {"c": [c / 10, c / 3, c, 3 * c], "pairs": [True, False], "ordinal": [False, True]},
-        0.3,
+        0.7,
         [{}, {"c": c / 3}, {"ordinal": True}, lasso | {"c": 1.0}],
     )
 
@@ -79,7 +79,7 @@ _BERT = Method(
     | {"epochs": 3, "batch": 32, "dropout": 0.1}
     | {"rate": 5e-5, "head_rate": 5e-4, "word_rate": 2e-4},
     {"rate": [2e-5, 5e-5, 1e-4], "dropout": [0.1, 0.4], "encoder_dropout": [0.0, 0.1]},
-    450,
+    530,
     builder="encoders",
 )
 
@@ -116,12 +116,12 @@ METHODS = {
     "xgboost": _trees(
         1.5, {"trees": 300, "depth": 6, "rate": 0.4}, {"depth": [3, 6, 10], "rate": [0.1, 0.4]}
     ),
-    "mlp": _words(1),
-    "cnn": _words(2),
-    "lstm": _words(3),
-    "gru": _words(5),
-    "bilstm": _words(3),
-    "bilstm-attention": _words(3),
+    "mlp": _words(2),
+    "cnn": _words(4),
+    "lstm": _words(5),
+    "gru": _words(8),
+    "bilstm": _words(5),
+    "bilstm-attention": _words(5),
     "sentence-encoder": Method(
         "networks.fitted",
         _CLEAN,
@@ -129,7 +129,7 @@ METHODS = {
         | {"base": MULTILINGUAL, "hidden": 256, "dropout": 0.2, "epochs": 12, "batch": 64}
         | {"rate": 0.0, "head_rate": 3e-3, "word_rate": 0.0},
         {"head_rate": [1e-3, 3e-3, 1e-2], "hidden": [64, 256], "dropout": [0.2, 0.5]},
-        15,
+        60,
         builder="encoders",
     ),
     "bert": _BERT,
@@ -141,7 +141,7 @@ METHODS = {
         | {"stages": 3, "dropout": 0.1, "ordinal": True, "epochs": 3, "batch": 32}
         | {"rate": 1e-4, "head_rate": 2e-3, "word_rate": 1e-3, "sparsity": 0.03},
         {"rate": [3e-5, 1e-4, 3e-4], "word_rate": [2e-4, 2e-3], "stages": [2, 3, 4]},
-        35,
+        45,
         builder="small",
     ),
 }

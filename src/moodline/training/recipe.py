@@ -1,5 +1,6 @@
 """A method with the user's choices applied. Every mistake in them is found before training."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -10,12 +11,14 @@ import polars as pl
 from moodline.errors import MoodlineError, optional
 from moodline.models import language
 from moodline.models.preparation import STEPS, prepare
+from moodline.models.pretrained import fetch
 from moodline.options import listing, pairs
 from moodline.training.methods import BASES, METHODS, Method
 from moodline.training.settings import CHOICES, Settings
 from moodline.training.task import Params
 
 _NEEDS = {"classical.sums": [], "classical.trees": ["onnx"], "networks.fitted": ["torch", "onnx"]}
+_BERT_BASE, _OVERHEAD = 12 * 768**2, 0.015
 _COVERED, _MANY_OTHERS = 0.01, 0.1
 _WORDS = {"penalty": ("l1", "l2"), "features": CHOICES["features"][1:]}
 _SHARES = ("coverage", "length", "dropout", "encoder_dropout", "split_share", "max_gap")
@@ -44,6 +47,18 @@ class Recipe:
             for variant in self.kind.variants
             if all(self.fixed.get(name, variant[name]) == variant[name] for name in [*variant][:1])
         ] or [{}]
+
+    @property
+    def cost(self) -> float:
+        """The method's, scaled to the chosen epochs and encoder."""
+        values = self.values({})
+        cost = self.kind.cost * values.get("epochs", 1) / self.kind.values.get("epochs", 1)
+        if "base" in values:
+            with suppress(MoodlineError, AttributeError):  # training will say what is wrong with it
+                config = fetch("AutoConfig", values["base"])
+                layers = values["layers"] or config.num_hidden_layers
+                cost *= max(layers * config.hidden_size**2 / _BERT_BASE, _OVERHEAD)
+        return float(cost)
 
     def values(self, changes: Params) -> Params:
         return self.kind.values | changes | self.fixed
