@@ -18,13 +18,14 @@ PLACED = {
     "US-NM": ["New Mexico"],
     "US-AL": ["Mobile, AL"],
     "US-GA": ["Atlanta, Georgia"],
-    "US": ["EE.UU.", "U.S.A.", "Estados Unidos", "US", "Planet Earth, USA"],
+    "US": ["EE.UU.", "U.S.A.", "Estados Unidos", "US", "Planet Earth, USA", "Springfield, USA"],
     "GE-TB": ["Tbilisi, Georgia"],
     "FR-IDF": ["Paris"],
     "CA-ON": ["London, Ontario"],
     "AU-WA": ["Perth, WA"],
-    "AR-X": ["Córdoba, Argentina"],
-    "AR": ["Buenos Aires"],
+    "AR-X": ["Córdoba, Argentina", "Malvinas Argentinas, Córdoba"],
+    "AR-S": ["Rosario, Argentina"],
+    "AR": ["Buenos Aires", "Malvinas Argentinas, Argentina", "San Martín, Argentina"],
     "GB-ENG": ["Londres", "South East London"],
     None: [
         *("Earth", "she/her", "Georgia", "Córdoba", "Cambridge", "London | New York", "Mobile"),
@@ -93,6 +94,10 @@ def test_states_have_the_names_that_readers_know():
         "Ciudad de México",
         "District of Columbia",
     ]
+
+
+def test_a_users_own_table_may_call_it_location(posts):
+    assert moodline.places(posts.rename({"place": "Location"})).equals(moodline.places(posts))
 
 
 def test_no_locations_give_nothing(posts):

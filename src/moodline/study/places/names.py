@@ -15,6 +15,8 @@ _OUTRANKING = 1e10
 _CODED = ["US", "CA", "AU", "BR", "MX", "IN"]
 # Codes of US states that are as often a word, a city or a country.
 _CLASHING = ["AL", "AR", "CO", "DE", "HI", "ID", "IN", "LA", "ME", "OK", "OR"]
+# Counties that people call by the rest of their name.
+_TITLE = r"^(?:Partido|Departamento|Municipio|Provincia|Distrito) de (?:General )?"
 
 
 def folded(text: pl.Expr) -> pl.Expr:
@@ -42,8 +44,14 @@ def meanings() -> pl.DataFrame:
     keyed = (
         listed.lazy()
         .drop_nulls("name")
-        .with_columns(pl.col("short", "region").fill_null(False), key=key_of(pl.col("name")))
+        .with_columns(
+            pl.col("short", "region", "rival").fill_null(False), key=key_of(pl.col("name"))
+        )
     )
+    # A rival casts doubt on its namesakes in other states, and never outranks them.
+    largest = people.filter(~pl.col("rival")).max().over("key", "country")
+    keyed = keyed.with_columns(largest=largest).drop_nulls("largest")
+    keyed = keyed.with_columns(people.clip(upper_bound="largest"))
     # The shorter a word, the likelier that it spells a town somewhere by chance.
     letters = key.str.len_bytes()
     known = people >= pl.when(letters > 7).then(20e3).when(letters > 4).then(50e3).otherwise(250e3)
@@ -80,7 +88,10 @@ def _subdivisions() -> pl.DataFrame:
         *kept, name=code, short=True, sure=(pl.col("country") == "US") & ~code.is_in(_CLASHING)
     )
     names = table.select(*kept, pl.col("name").str.replace(r"(?: \[|, ).*", ""))
-    return pl.concat([names, others.filter(latin), codes], how="diagonal")
+    rivals = table.filter(~top, pl.col("name").str.contains(_TITLE)).select(
+        *kept, pl.col("name").str.replace(_TITLE, ""), rival=True
+    )
+    return pl.concat([names, others.filter(latin), codes, rivals], how="diagonal")
 
 
 def _countries() -> pl.DataFrame:

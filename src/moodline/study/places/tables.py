@@ -5,6 +5,8 @@ from typing import Any
 import polars as pl
 
 from moodline.errors import MoodlineError
+from moodline.sources.columns import find
+from moodline.sources.formats import USUAL
 from moodline.sources.frames import read_frame
 from moodline.study.audited import AnyAudit, matched
 from moodline.study.groups import counted, scored_table
@@ -15,7 +17,7 @@ from moodline.study.shares import shares
 MIN_POSTS = 30
 MIN_ACCOUNTS = 5
 """With fewer, a place's mood is that of a few people, whom it might give away."""
-_LEVELS = ("country", "state")
+LEVELS = ("country", "state")
 
 
 def locate(posts: Any) -> pl.DataFrame:
@@ -23,7 +25,7 @@ def locate(posts: Any) -> pl.DataFrame:
     written = _written(read_frame(posts).table)
     distinct = written.drop_nulls().unique()
     if distinct.is_empty():
-        return pl.DataFrame(dict.fromkeys(_LEVELS, written))
+        return pl.DataFrame(dict.fromkeys(LEVELS, written))
     known = resolve(distinct).with_columns(distinct)
     return written.to_frame().join(known, "place", "left", maintain_order="left").drop("place")
 
@@ -42,7 +44,7 @@ def places(
     `level` is `country` or `state`. Places with under `min_posts` posts or five accounts are left
     out. `located` is what `locate` gave, to save doing it again.
     """
-    if level not in _LEVELS:
+    if level not in LEVELS:
         raise MoodlineError(f"The level is country or state, not {level!r}.")
     if lang not in ("en", "es"):
         raise MoodlineError(f"Places are named in en or es, not {lang!r}.")
@@ -83,20 +85,26 @@ def coverage(
     }
 
 
+def accounts_in(author: pl.Expr) -> pl.Expr:
+    """A post with no author counts as an account."""
+    return author.drop_nulls().n_unique() + author.null_count()
+
+
 def _written(table: pl.DataFrame) -> pl.Series:
-    place = table.get_column("place", default=pl.Series("place").clear(table.height))
+    """A table that was not read by moodline may call it `location` or the like."""
+    name = "place" if "place" in table.columns else find(table, USUAL["place"])
+    place = table[name].alias("place") if name else pl.Series("place").clear(table.height)
     return place.cast(pl.String).str.strip_chars().replace("", None)
 
 
 def _shown(table: pl.DataFrame, code: pl.Series, min_posts: int) -> pl.Series:
-    """The places that are large enough. A post with no author counts as an account."""
+    """The places that are large enough."""
     author = pl.col("author") if "author" in table.columns else pl.lit(None, pl.String)
     posts = table.select(counted(table).alias("counted"), code=code, author=author)
-    author = pl.col("author")
     sizes = (
         posts.filter("counted")
         .group_by("code")
-        .agg(posts=pl.len(), accounts=author.drop_nulls().n_unique() + author.null_count())
+        .agg(posts=pl.len(), accounts=accounts_in(pl.col("author")))
     )
     large = sizes.filter(pl.col("posts") >= min_posts, pl.col("accounts") >= MIN_ACCOUNTS)
     return large["code"].drop_nulls()
