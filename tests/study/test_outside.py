@@ -18,6 +18,8 @@ EVENTS = [(date(2021, 3, 4), "Vacunación"), (date(2021, 3, 15), "Cierre")]
         ),
         "What\tStart date\nVacunación\t4 de marzo de 2021\nCierre\tMarch 15, 2021\n",
         "2021-03-04,Vacunación\n2021-03-15,Cierre\n",
+        "March 4 2021,Vacunación\nMarch 15 2021,Cierre\n",
+        "Holiday,When\nVacunación,2021-03-04\nCierre,2021-03-15\n",
         "day,name\n2021-03-04T23:00:00-06:00,Vacunación\n2021-03-15T01:00:00+09:00,Cierre\n",
     ],
 )
@@ -63,6 +65,20 @@ def test_numbers_as_people_write_them(file, cells, values):
 def test_a_fault_is_named_with_its_file(file, content, message):
     with pytest.raises(MoodlineError, match=f"cases.csv: .*{message}"):
         read_series(file(content, "cases.csv"))
+
+
+def test_thousands_beside_small_numbers_are_not_taken_for_decimals(file):
+    rows = 'date,cases\n2021-03-01,44\n2021-03-02,"1,041"\n2021-03-03,"12,345"\n'
+    assert read_series(file(rows))["value"].to_list() == [44, 1041, 12345]
+    with pytest.raises(MoodlineError, match="two ways"):
+        read_series(file(rows.replace("1,041", "1.041").replace("12,345", "12.345")))
+    wave = "date,cases\n2021-03-01,987\n2021-03-02,1.041\n2021-03-03,150.000\n"
+    assert read_series(file(wave))["value"].to_list() == [987, 1041, 150_000]
+
+
+def test_a_value_with_no_series_is_kept(file):
+    found = read_series(file("date,series,value\n2021-03-01,beds,1\n2021-03-01,,2\n"))
+    assert found.select("series", "value").rows() == [("beds", 1), ("value", 2)]
 
 
 def test_a_series_is_averaged_over_a_period(file):

@@ -15,7 +15,8 @@ _NUMBER = (
 def read_decimals(column: pl.Series, commas_likely: bool) -> pl.Series | None:
     """None for a column that is not mostly numbers. The whole column settles its decimal mark.
 
-    Where it cannot, the mark is the point, unless the file's form makes decimal commas likely.
+    Where it cannot, the mark is the point, unless the file's form or the column's own whole
+    numbers make that doubtful.
     """
     if column.dtype.is_numeric():
         numbers = column.cast(pl.Float64)
@@ -43,11 +44,12 @@ def read_decimals(column: pl.Series, commas_likely: bool) -> pl.Series | None:
         reading
         for reading in (point, comma)
         if isinstance(plain, float)
-        and reading.filter(marked).abs().is_between(plain / 10, plain * 10).any()
+        and reading.filter(marked).abs().bottom_k(1).is_between(plain / 10, plain * 10).any()
     ]
     if len(fitting) == 1:
         return fitting[0]
-    if not commas_likely:
+    # Decimals that are padded to three digits would be padded throughout.
+    if not commas_likely and (plain is None or text.str.contains(",").any()):
         return point
     raise MoodlineError(
         f"{written.filter(marked)[0]} in the column {column.name!r} can be read in two ways. "

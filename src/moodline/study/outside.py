@@ -22,6 +22,7 @@ from moodline.study.periods import period_of
 MAX_EVENTS, MAX_SERIES = 200, 12
 _DAYS = ["day", "date", "día", "fecha", *USUAL["time"]]
 _DAYLIKE = re.compile("date|fecha|day|^dia|week|semana|month|^mes$")
+_DATE = r"^(?:\d+\W+\w+\W+\d|\d+ de \w+ del? \d|[A-Za-z]+\.? \d+,? \d{4})"
 _EVENTS = ["event", "evento", "name", "nombre", "label", "title", "título", "description"]
 _EVENTS += ["descripción", "acontecimiento", "suceso"]
 _ROW_NUMBERS = ["id", "index", "row", "unnamed0", "column1"]
@@ -57,7 +58,7 @@ def read_series(source: Any, date_order: DateOrder | None = None) -> pl.DataFram
             raise MoodlineError(f"It has {len(numbers):,} series; the limit is {MAX_SERIES}.")
         names = {column.name: pl.lit(column.name) for column in numbers}
         if "series" in table.columns and list(names) == ["value"]:
-            names["value"] = pl.lit(cells(table, "series"))
+            names["value"] = pl.lit(cells(table, "series").fill_null("value"))
         long = pl.concat(
             pl.select(day=days, series=names[column.name], value=column) for column in numbers
         )
@@ -98,13 +99,14 @@ def _dated(source: Any, order: DateOrder | None) -> Iterator[tuple[pl.Series, pl
 
 def _split(table: pl.DataFrame, options: Options) -> tuple[pl.Series, pl.DataFrame]:
     table = table.select(name for name, kind in table.schema.items() if not kind.is_nested())
-    if table.width in (1, 2) and re.match(r"\d+\W+\w+\W+\d", table.columns[0]):
+    if table.width in (1, 2) and re.match(_DATE, table.columns[0]):
         # No header: the names are the first row.
         first = pl.DataFrame({name: [name] for name in table.columns})
         table = pl.concat([first, table.cast(pl.String)])
         table.columns = ["date", "value"][: table.width]
-    likely = [name for name in table.columns if _DAYLIKE.search(spelling(name))]
-    column = find(table, _DAYS) or next(iter(likely), None)
+    dated = [name for name in table.columns if cells(table, name).head(1).str.contains(_DATE).any()]
+    likely = [name for name in dated or table.columns if _DAYLIKE.search(spelling(name))]
+    column = find(table, _DAYS) or next(iter(likely + dated), None)
     if column is None:
         raise MoodlineError(f"No column called date or day among: {listed(table.columns)}.")
     table = table.filter(~cells(table, column).str.contains(_TOTAL).fill_null(False))
