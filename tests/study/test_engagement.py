@@ -52,3 +52,8 @@ def test_intervals_hold_when_a_few_posts_draw_most_likes():
 def test_a_width_must_be_whole():
     with pytest.raises(moodline.MoodlineError, match="whole number"):
         moodline.engagement(pl.DataFrame({"label": ["a"], "likes": [1]}), 0.5)
+
+
+def test_counts_that_are_no_numbers_are_named():
+    with pytest.raises(moodline.MoodlineError, match="likes are not plain numbers"):
+        moodline.engagement(pl.DataFrame({"label": ["positive"], "likes": ["4k"]}))

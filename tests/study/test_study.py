@@ -89,6 +89,38 @@ def test_two_countries_are_compared_by_the_places_found():
     )
 
 
+def test_no_kind_of_handle_is_among_the_words():
+    texts = [f"{text} ＠quillwide @ana.quilldot thanks@quillglued" for text in ANGRY] + HAPPY
+    assert "quill" not in moodline.analyze(pl.DataFrame({"text": texts}), "fast").html()
+
+
+def groups_by(column, values, author, **options):
+    posts = pl.DataFrame({"text": ANGRY + HAPPY, "author": author}).with_columns(
+        pl.Series(column, values)
+    )
+    table = moodline.analyze(posts, "fast", by=column, **options).tables["shares_by_group"]
+    return table.filter(label="negative").select("group", "n").rows()
+
+
+def test_groups_that_give_an_account_away_are_numbered():
+    author, names = ["ana", "bo"] * 30, ["Ana Quill", "Bo Quill"] * 30
+    numbered = [("#1", 30), ("#2", 30)]
+    assert groups_by("shown as", names, author) == numbered
+    assert groups_by("author", author, author, author_column="none") == numbered
+    assert groups_by("shown as", names, author, show_handles=True)[0] == ("Ana Quill", 30)
+    assert groups_by("vaccine", ["A", "B"] * 30, ["ana"] * 60) == [("A", 30), ("B", 30)]
+
+
+def test_grouping_by_place_shows_no_place_that_is_hidden_for_its_size():
+    author = [f"user{n}" for n in range(48)] + ["ana"] * 12
+    places = ["Lima, Peru"] * 36 + ["CDMX"] * 12 + ["Tromsø, Norway"] * 12
+    assert groups_by("location", places, author) == [("Lima, Peru", 36), ("CDMX", 12), (None, 12)]
+    posts = pl.DataFrame({"text": ANGRY + HAPPY, "author": author, "location": places})
+    for part, shown in [(posts, {"PE", None}), (posts.tail(24), {None})]:
+        table = moodline.analyze(part, "fast", by="country").tables["shares_by_group"]
+        assert set(table["group"]) == shown
+
+
 def test_a_further_model_adds_its_columns_and_shares(example):
     study = moodline.analyze(example, "fast", also={"twin": "fast"})
     assert study.posts["twin_label"].equals(study.posts["label"])

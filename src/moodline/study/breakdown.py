@@ -9,11 +9,11 @@ from moodline.errors import MoodlineError
 from moodline.labelling.audits import Audit
 from moodline.posts.table import SCORED, WAITING
 from moodline.sources.columns import listed
-from moodline.sources.formats import spelling
+from moodline.sources.formats import USUAL, spelling
 from moodline.sources.raw import series
 from moodline.sources.reading import Collection
 from moodline.study.difference import difference
-from moodline.study.places import locate
+from moodline.study.places.tables import LEVELS, MIN_ACCOUNTS, accounts_in
 from moodline.study.shares import shares
 from moodline.study.typical import quoted
 
@@ -21,13 +21,12 @@ log = logging.getLogger(__name__)
 
 MOST_GROUPS = 200
 """Posts of any smaller groups go with those that have no value."""
-FEWEST_SHOWN = 10
+_FEWEST_SHOWN = 10
 _COMPARED = 12
-_FOUND = ("country", "state")
 
 
-def column(collection: Collection, name: str) -> pl.Series:
-    """The column as the file or the posts table spells it, or else the places that were found."""
+def column(collection: Collection, name: str) -> pl.Series | None:
+    """The column as the file or the posts table spells it. None stands for the places found."""
     known = {each.name: each for each in collection.others}
     for source in collection.sources:
         for role, names in source.columns.items():
@@ -36,15 +35,16 @@ def column(collection: Collection, name: str) -> pl.Series:
     alike = [
         each for each in reversed(known) if spelling(each) and spelling(each) == spelling(name)
     ]
-    if name in _FOUND and not alike:
-        known[name] = locate(collection.posts)[name]
+    located = name in LEVELS and not alike
+    if located:
+        known[name] = collection.posts["place"]
     if name not in known and not alike:
-        offered = [*collection.others.columns, "author", "lang", "place", *_FOUND]
+        offered = [*collection.others.columns, "author", "lang", "place", *LEVELS]
         raise MoodlineError(f"No column {name!r} for --by. There are: {listed(offered)}.")
     found = known[name if name in known else alike[0]]
     if not found.filter(collection.posts.select(WAITING).to_series()).count():
         raise MoodlineError(f"No post has anything in {name!r}, so there are no groups for --by.")
-    return found
+    return None if located else found
 
 
 def groups(scored: pl.DataFrame, values: pl.Series, show_handles: bool) -> pl.Series:
@@ -52,18 +52,22 @@ def groups(scored: pl.DataFrame, values: pl.Series, show_handles: bool) -> pl.Se
     if values.dtype.is_nested() or values.dtype in (pl.Duration, pl.Binary):
         values = series(values.to_list()).alias(values.name)
     spelled = pl.col("value").cast(pl.String).str.replace_all(r"\s+", " ").str.strip_chars()
-    rows = scored.select("status", value=values).select(
-        group=pl.when(SCORED).then(spelled.replace("", None))
+    rows = scored.select("status", "author", value=values).select(
+        "author", group=pl.when(SCORED).then(spelled.replace("", None))
     )
     rows = rows.with_columns(key=pl.col("group").str.to_lowercase())
-    counts = rows.drop_nulls().group_by("key", "group").len().sort("group")
+    grouped = rows.drop_nulls("key")
+    if values.name == "place" and not show_handles:
+        grouped = grouped.filter(accounts_in(pl.col("author")).over("key") >= MIN_ACCOUNTS)
+    counts = grouped.group_by("key", "group").len().sort("group")
     largest = counts.group_by("key").agg(
         pl.col("group").get(pl.col("len").arg_max()), pl.sum("len")
     )
     largest = largest.sort("len", "key", descending=[True, False]).head(MOST_GROUPS)
     if not show_handles:
         name = pl.col("group")
-        account = pl.lit(values.equals(scored["author"])) | (quoted(name, False) != name)
+        account = pl.col("key").is_in(_accounts(grouped, values.name).implode())
+        account |= quoted(name, False) != name
         if largest.select(account.any()).item():
             log.info("Groups that are accounts have numbers; --show-handles names them.")
         number = pl.format("#{}", pl.int_range(pl.len()) + 1)
@@ -71,9 +75,20 @@ def groups(scored: pl.DataFrame, values: pl.Series, show_handles: bool) -> pl.Se
     return rows.select("key").join(largest, "key", "left", maintain_order="left")["group"]
 
 
+def _accounts(grouped: pl.DataFrame, column: str) -> pl.Series:
+    """The keys that stand for one account each, as display names and biographies do."""
+    if spelling(column) in map(spelling, ["author", *USUAL["author"]]):
+        return grouped["key"].unique()
+    pairs = grouped.drop_nulls("author").unique(["key", "author"])
+    own = pairs.filter(pl.col("key").is_unique())
+    # A rare vaccine may have one author by chance, and one account may write of many.
+    personal = 2 * own.height > pairs["key"].n_unique() and own["author"].n_unique() > 1
+    return own["key"] if personal else own["key"].clear()
+
+
 def compared(table: pl.DataFrame) -> pl.Series:
     """Of one column's groups, those that are large enough to be set side by side."""
-    large = table.filter(pl.col("n") >= FEWEST_SHOWN)["group"].drop_nulls()
+    large = table.filter(pl.col("n") >= _FEWEST_SHOWN)["group"].drop_nulls()
     return large.unique(maintain_order=True).head(_COMPARED)
 
 

@@ -7,28 +7,21 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from moodline.posts.patterns import (
-    BARE_LINK,
-    EMAIL,
-    HANDLE,
-    HASHTAG,
-    LINK,
-    REPOST_PREFIX,
-    WORD,
-    folded,
-)
+from moodline.posts.hiding import without_handles
+from moodline.posts.patterns import HASHTAG, REPOST_PREFIX, WORD, folded
 from moodline.posts.table import SCORED, classes_of
 from moodline.study.templates import templates
 from moodline.study.terms import Numbers, Terms
 
-_NOT_WORDING = rf"{REPOST_PREFIX}|{LINK}|{EMAIL}|{HANDLE}|{BARE_LINK}"
+_HIDDEN = r"\[link\]|@…"
 # Numbers and punctuation are tokens too, so that no phrase runs across them.
 _TOKEN = rf"{HASHTAG}|[0-9]*{WORD}[0-9]*|[0-9]+|[.,;:!?¡¿()|\n\p{{So}}]"
 
 
 def wording(text: pl.Expr) -> pl.Expr:
     """A text in lower case, without links, handles, or a last word that was cut short."""
-    plain = text.str.replace_all(_NOT_WORDING, " ").str.replace_all(r"#?\w+…", " ")
+    plain = without_handles(text.str.replace(REPOST_PREFIX, " ")).str.replace_all(_HIDDEN, " ")
+    plain = plain.str.replace_all(r"#?\w+…", " ")
     plain = plain.str.replace_all("’", "'", literal=True).str.normalize("NFKC")
     return plain.str.to_lowercase().str.replace_all(" {2,}", " ").str.strip_chars()
 

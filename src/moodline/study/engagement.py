@@ -32,12 +32,17 @@ def engagement(scored: Any, width: Width | None = None) -> pl.DataFrame:
         posts = posts.filter(~pl.col("echo"))
     parts = []
     for measure in COUNTS:
-        value = pl.col(measure) if measure in posts.columns else pl.lit(None)
+        written = posts.get_column(measure, default=pl.Series().clear(posts.height))
+        value = written.cast(pl.Int64, strict=False)
+        if value.null_count() > written.null_count():
+            raise MoodlineError(
+                f"Some {measure} are not plain numbers. Read the posts with moodline.score first."
+            )
         rows = posts.select(
             pl.col("^author$"),
             pl.col("label").cast(pl.String).cast(pl.Enum(classes_of(table))),
             # Some platforms write -1 for a count that its author hid.
-            value=value.cast(pl.Int64),
+            value=value,
         ).filter(pl.col("value") >= 0)
         part = _by_label(rows) if width is None else _by_range(rows, width)
         parts.append(part.select(pl.lit(measure).alias("measure"), pl.all()))

@@ -36,11 +36,14 @@ from moodline.study.turning_points import turning_points, turning_posts
 from moodline.study.work import Work
 
 
-def tabulate(scored: pl.DataFrame, request: Request, by: Mapping[str, pl.Series]) -> Work:
-    """`scored` has none of the user's own columns; `by` has those to group by."""
+def tabulate(scored: pl.DataFrame, request: Request, by: Mapping[str, pl.Series | None]) -> Work:
+    """`scored` has none of the user's own columns; `by` has those to group by, or None for the
+    countries or states that are found."""
     _check_any(scored)
+    unplaced = pl.Series(dtype=pl.String).clear(scored.height)
+    columns = {name: unplaced if values is None else values for name, values in by.items()}
     with progress("Studying", len(_STEPS) + 1) as advance:
-        work = Work(scored, request, by, Corpus.of(scored))
+        work = Work(scored, request, columns, Corpus.of(scored))
         advance(1)
         for step in _STEPS:
             step(work)
@@ -181,6 +184,8 @@ def _places(work: Work) -> None:
             # A place that is hidden for its size shows no posts either.
             code = located[level]
             work.groups[level] = code.set(~code.is_in(table["code"].implode()), None)
+            if level in work.by and not work.by[level].count():
+                work.by[level] = work.groups[level]
             work.standouts[name] = findings.standouts(table, "name")
 
 

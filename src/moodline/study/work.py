@@ -1,6 +1,5 @@
 """A study while it is being made."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,7 +19,7 @@ class Work:
 
     scored: pl.DataFrame
     request: Request
-    by: Mapping[str, pl.Series]
+    by: dict[str, pl.Series]
     corpus: Corpus
     audit: Audit | None = None
     period: str | None = None

@@ -4,12 +4,10 @@ import re
 
 from moodline.report.groups import Group, groups_of
 from moodline.report.sections.section import Findings, Section
-from moodline.study.breakdown import FEWEST_SHOWN, compared
+from moodline.study.breakdown import compared
 
 
 class Breakdown(Section):
-    least = FEWEST_SHOWN
-
     @property
     def columns(self) -> list[str]:
         return self.material.distinct("shares_by_group", "column")
