@@ -55,8 +55,9 @@ def save_results(
     with staging(folder) as stage:
         for name, table in files.items():
             write_table(table, stage / name)
-        (stage / REPORT).write_text(report, "utf-8")
-        (stage / SUMMARY).write_text(summary + "\n", "utf-8")
+        # A title or a file's name can hold bytes that are no characters.
+        (stage / REPORT).write_text(report, "utf-8", "replace")
+        (stage / SUMMARY).write_text(summary + "\n", "utf-8", "replace")
         written = [SUMMARY, *files, REPORT]
         (folder / "tables").mkdir(exist_ok=True)
         # A table that is open in Excel cannot be replaced; find out before replacing any.

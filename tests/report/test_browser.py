@@ -188,3 +188,9 @@ def test_the_page_works_in_a_notebook_and_reads_without_its_script(browser, exam
     still.set_content(study.html())
     assert still.inner_text(".answer") == study.answer
     assert not still.locator("[data-save]:visible, :text('Select a day'):visible").count()
+
+
+def test_a_phone_cuts_off_no_count(show, collection, reader):
+    posts = collection(200).with_columns(pl.col("likes") * 1000, reposts=pl.col("likes"))
+    page = show(posts, width=390, model=reader(), report_lang="es")
+    assert page.locator("#engagement > .scroll").evaluate("e => e.scrollWidth <= e.clientWidth")

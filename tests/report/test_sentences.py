@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from dataclasses import replace
 
 import polars as pl
 import pytest
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 import moodline
 from moodline.report import cloud
+from moodline.study import findings
 
 EVENTS = pl.DataFrame({"date": ["2021-03-11", "2022-01-01"], "event": ["Strike", "Far off"]})
 FIVE = ("Extremely Negative", "Negative", "Neutral", "Positive", "Extremely Positive")
@@ -72,6 +74,47 @@ def test_a_dip_is_told_as_its_two_turns(example):
     assert "Of 2 turning points" in study.answer
     assert re.search(r"4 March 2021\W+the negative share rose", told)
     assert re.search(r"8 March 2021\W+the negative share fell", told)
+
+
+def test_a_level_that_ended_says_when(collection, reader):
+    day = pl.col("time").dt.day()
+    raised = day.is_between(11, 15) | ((day > 15) & (pl.int_range(pl.len()) % 2 == 0))
+    text = pl.format(
+        "{} {}", pl.when(raised).then(pl.lit("alpha")).otherwise(pl.lit("bravo")), "text"
+    )
+    study = moodline.analyze(collection().with_columns(text=text), reader())
+    told = " ".join([study.answer, *study.findings])
+    assert "rose from 0% to 100%, until the next turn on 16 March 2021." in told
+    assert told.count("until") == 1
+
+
+def test_turning_points_are_not_denied_where_none_could_be_found(collection, reader):
+    brief, steady = (moodline.analyze(collection(400, days=days), reader()) for days in (3, 9))
+    assert "No turning point was looked for" in prose(brief)
+    assert "Turning points" not in brief.methods
+    assert "No turning point was found" in prose(steady)
+    assert "Turning points" in steady.methods
+
+
+def test_the_others_are_all_the_others():
+    labels = ["negative"] * 100 + ["positive"] * 100 + ["negative"] * 25
+    posts = pl.DataFrame({"label": labels, "paper": ["a"] * 100 + ["b"] * 100 + ["c"] * 25})
+    table = moodline.shares(posts, "paper")
+    [found] = findings.standouts(table.filter(label="negative"), "paper")
+    assert found == {"label": "negative", "share": 1, "group": "a", "rest": 0.2}
+
+
+def test_the_largest_topic_is_not_taken_for_most_posts(study):
+    topics = study.tables["topics"]
+    rest = topics.head(1).with_columns(topic=pl.lit(None, topics["topic"].dtype), size_share=0.6)
+    tables = study.tables | {"topics": pl.concat([topics.drop_nulls("topic"), rest])}
+    assert "fit no topic" not in " ".join(study.findings)
+    assert "Most posts (60%) fit no topic." in " ".join(replace(study, tables=tables).findings)
+
+
+def test_a_title_with_no_characters_in_it_is_saved(collection, reader, tmp_path):
+    report = moodline.analyze(collection(20), reader(), title="caf\udce9\uffff").save(tmp_path)
+    assert "<h1>caf?</h1>" in report.read_text("utf-8")
 
 
 def test_the_methods_tell_only_of_what_was_done(study, collection, reader):

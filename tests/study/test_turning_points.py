@@ -52,6 +52,12 @@ def test_a_point_has_its_words_topics_and_posts(shortage):
     assert "nurse_ana" not in text
 
 
+def test_a_word_and_its_hashtag_are_told_once(shortage):
+    tagged = shortage.with_columns(pl.col("text").str.replace("doses", "doses #shortage"))
+    words = moodline.turning_points(tagged)["words"][0].replace("#", "").split(", ")
+    assert words.count("shortage") == 1
+
+
 def test_a_dip_has_two_points_and_the_number_is_capped():
     shares = simulation.usual(0)
     shares[10:16] += [0.2, -0.1, -0.1]

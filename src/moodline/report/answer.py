@@ -1,5 +1,6 @@
 """The two sentences that the report opens with."""
 
+from datetime import date
 from typing import Any
 
 from moodline.report.legend import Legend
@@ -39,7 +40,17 @@ def is_slight(summary: Summary) -> bool:
 
 def turned(turn: dict[str, Any], legend: Legend) -> str:
     key = _direction(turn) if turn["clear"] else "unconfirmed"
-    return legend.say(f"turn.{key}", count=turn["turns"], **_move(turn, legend, "day"))
+    said = legend.say(f"turn.{key}", count=turn["turns"], **_move(turn, legend, "day"))
+    return lasting(said, turn["until"] if turn["clear"] else None, legend)
+
+
+def lasting(sentence: str, until: date | str | None, legend: Legend) -> str:
+    """A level that a later turn ended must not read as the present one."""
+    if until is None:
+        return sentence
+    return legend.say(
+        "turn.until", sentence=sentence.removesuffix("."), date=legend.say.when(until)
+    )
 
 
 def _mood(summary: Summary, legend: Legend) -> str:

@@ -4,6 +4,7 @@ import polars as pl
 
 from moodline.report.answer import Summary, is_corrected
 from moodline.report.legend import Legend
+from moodline.study.turning_points import MIN_DAYS
 
 
 def methods(summary: Summary, tables: dict[str, pl.DataFrame]) -> str:
@@ -36,16 +37,12 @@ def methods(summary: Summary, tables: dict[str, pl.DataFrame]) -> str:
         if audit["skipped"]:
             said.append(say("audit.skipped", count=audit["skipped"]))
     said.append(say("methods.corrected" if is_corrected(summary) else "methods.uncorrected"))
-    if borrows(tables):
+    if _borrows(tables):
         said.append(say("audit.borrowed"))
 
-    done = [
-        "turning_points",
-        *["events"] * bool(summary["event"]),
-        "aspects",
-        "topics",
-        "countries",
-    ]
+    if "turning_points" in tables or (summary["trend"] and sought_turns(tables)):
+        said.append(say("methods.turning_points"))
+    done = [*["events"] * bool(summary["event"]), "aspects", "topics", "countries"]
     said += [say(f"methods.{name}") for name in done if name in tables]
     if tables["noise"]["posts"].sum():
         said.append(
@@ -58,7 +55,14 @@ def methods(summary: Summary, tables: dict[str, pl.DataFrame]) -> str:
     return " ".join(said)
 
 
-def borrows(tables: dict[str, pl.DataFrame]) -> bool:
+def sought_turns(tables: dict[str, pl.DataFrame]) -> bool:
+    """Whether dated posts fall on enough days for a turning point to be found."""
+    return (
+        tables["shares_by_day"].filter(pl.col("n") > 0)["day"].drop_nulls().n_unique() >= MIN_DAYS
+    )
+
+
+def _borrows(tables: dict[str, pl.DataFrame]) -> bool:
     """Whether any group's correction leans on the audit of the others."""
     return any(
         "correction" in table.columns and (table["correction"] == "borrowed").any()

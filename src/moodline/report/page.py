@@ -17,7 +17,7 @@ from moodline.report.sections import Sections
 from moodline.study.findings import MIN_POSTS
 
 _SCRIPTS = ("download.js", "report.js")
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 _TEMPLATES = Environment(
     loader=ChoiceLoader([PackageLoader(__package__, each) for each in ("templates", "comparison")]),
     autoescape=True,

@@ -64,7 +64,8 @@ def turn(
         later = (days >= point["day"]).set(~inside, None)
         found = _move(scored, later, point["day"], audit) or found
     sides = {key: point[key] for key in ("n_before", "n_after")}
-    return found | sides | {"turns": points.height}
+    following = points.filter(pl.col("day") > point["day"])["day"].cast(pl.String).first()
+    return found | sides | {"turns": points.height, "until": following}
 
 
 def _move(scored: pl.DataFrame, later: pl.Series, cut: date, audit: Audit | None) -> Finding | None:
@@ -106,8 +107,12 @@ def standouts(table: pl.DataFrame, group: str) -> list[Finding] | None:
     class that was looked at. None where there are no two groups to compare.
     """
     labels = watched(table["label"].unique(maintain_order=True).to_list())
-    rows = table.filter(pl.col("n") >= MIN_POSTS, pl.col("label").is_in(labels))
-    if rows.height <= len(labels):
+    rows, large = (
+        table.filter(pl.col("n") > 0, pl.col("label").is_in(labels)),
+        pl.col("n") >= MIN_POSTS,
+    )
+    tests = rows.filter(large).height
+    if tests <= len(labels):
         return None
     share, posts = pl.col("share"), pl.col("n").cast(pl.Float64)
     variance = ((pl.col("high") - pl.col("low")) / 2) ** 2
@@ -117,18 +122,20 @@ def standouts(table: pl.DataFrame, group: str) -> list[Finding] | None:
 
     rest = of_others(share * posts) / of_others(posts)
     error = (variance + of_others(variance * posts**2) / of_others(posts) ** 2).sqrt()
-    sure = share - rest - _reach(rows.height) * error
-    found = rows.select("label", "share", group=group, rest=rest, sure=sure).filter(
+    sure = share - rest - _reach(tests) * error
+    found = rows.select(
+        "label", "share", group=group, rest=rest, sure=pl.when(large).then(sure)
+    ).filter(
         pl.col("sure") > 0, share - pl.col("rest") >= _WORTH_SAYING, pl.col("group").is_not_null()
     )
     found = found.sort("sure", descending=True, maintain_order=True)
-    best = found.filter(pl.col("label").is_first_distinct()).head(2)
-    pair = rows[group].unique().to_list()
-    if len(pair) > 2:
-        return best.drop("sure").to_dicts()
+    best = found.filter(pl.col("label").is_first_distinct()).drop("sure")
     # Between two groups, the second finding would only mirror the first.
-    other = pl.col("group").replace(pair, pair[::-1]).alias("other")
-    return best.head(1).drop("sure").with_columns(other).to_dicts()
+    best = best.head(2 if tests > 2 * len(labels) else 1)
+    pair = rows[group].unique().to_list()
+    if len(pair) == 2:
+        best = best.with_columns(other=pl.col("group").replace(pair, pair[::-1]))
+    return best.to_dicts()
 
 
 def amplified(engagement: pl.DataFrame) -> Finding | None:

@@ -10,15 +10,18 @@ import polars as pl
 from moodline.errors import MoodlineError
 from moodline.evaluation.changes import steps
 from moodline.posts.days import local_times
-from moodline.posts.table import SCHEMA, Status
+from moodline.posts.table import SCHEMA
 from moodline.study.corpus import Corpus
 from moodline.study.daily import COMPARISON, Daily
 from moodline.study.findings import MIN_POSTS
 from moodline.study.groups import counted, scored_table
+from moodline.study.texts import scored_texts
 from moodline.study.typical import examples
 from moodline.study.words import contrast
 
 MIN_CHANGE = 0.05
+MIN_DAYS = 4
+"""Two levels, each as short as can be."""
 WORDS, TOPICS, POSTS = 6, 3, 3
 _NEAR, _NEAR_POSTS = timedelta(days=7), 300
 _MIDDLE_COUNTS_FOR = 2 / 3
@@ -94,7 +97,9 @@ def turning_posts(
 def _points(daily: Daily, most: int) -> list[dict[str, Any]]:
     """Steps that are too slight go one at a time, since that changes their neighbours' sides."""
     days = len(daily.days)
-    cuts = steps(daily.shares, daily.variances, daily.swing, 2 if days < 14 else 3, most)
+    cuts = steps(
+        daily.shares, daily.variances, daily.swing, MIN_DAYS // 2 if days < 14 else 3, most
+    )
     while True:
         edges = [0, *cuts, days]
         points = [_point(daily, *edges[at : at + 3]) for at in range(len(cuts))]
@@ -126,9 +131,7 @@ def _worth_telling(point: dict[str, Any]) -> bool:
 
 def _corpus(table: pl.DataFrame) -> Corpus:
     """A table of the user's may lack columns that scoring gives."""
-    lacking = [pl.lit(None, kind).alias(name) for name, kind in SCHEMA.items() if name not in table]
-    status = pl.when(counted(table)).then(pl.lit(Status.SCORED.value))
-    return Corpus.of(table.with_columns(lacking).with_columns(status=status))
+    return Corpus.of(scored_texts(table if "text" in table else table.with_columns(text=None)))
 
 
 def _days(table: pl.DataFrame, tz: str) -> pl.Series:
@@ -152,7 +155,8 @@ def _words(corpus: Corpus, inside: pl.Series, outside: pl.Series) -> str:
     now, was = (pl.col(name).sqrt().arcsin() for name in ("share", "share_elsewhere"))
     z = 2 * (now - was) * (size * rest / max(size + rest, 1)) ** 0.5
     terms = contrast(corpus, inside, outside, _CANDIDATES).filter(z > _Z)
-    return ", ".join(terms.sort(-z, "term")["term"].head(WORDS))
+    terms = terms.sort(-z, "term").filter(pl.col("term").str.strip_prefix("#").is_first_distinct())
+    return ", ".join(terms["term"].head(WORDS))
 
 
 def _topics(table: pl.DataFrame, before: pl.Series, after: pl.Series, rose: pl.Series) -> list[Any]:

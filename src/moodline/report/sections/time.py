@@ -7,11 +7,13 @@ from typing import Any
 
 import polars as pl
 
-from moodline.report.answer import is_slight, leads_with_turn, turned
+from moodline.report.answer import is_slight, lasting, leads_with_turn, turned
 from moodline.report.groups import Row
+from moodline.report.methods import sought_turns
 from moodline.report.sections.section import Findings, Section
 from moodline.report.timeline import Timeline
 from moodline.study.findings import MIN_POSTS, watched
+from moodline.study.turning_points import MIN_DAYS
 
 _PEAK, _AHEAD = 4, 1.25
 _WORDS = 4
@@ -51,6 +53,10 @@ class Time(Section):
             }
             for n, part in enumerate(table.partition_by(keys))
         ]
+
+    def no_turn(self) -> str:
+        key = "turn.none" if sought_turns(self.tables) else "turn.few_days"
+        return self.say(key, least=MIN_DAYS)
 
     def findings(self) -> Findings:
         if not self.timeline:
@@ -105,7 +111,11 @@ class Time(Section):
         point = max(others, key=lambda row: abs(row["change"]))
         named = {"label": self.legend.inline(point["label"]), "date": self.say.when(point["day"])}
         key = "turn.also_rose" if point["change"] > 0 else "turn.also_fell"
-        return [self.uncorrected(self.say(key, **point | named)), *self._why(point)]
+        later = [day for day in self.tables["turning_points"]["day"] if day > point["day"]]
+        # The opening sentence has told of its own turn.
+        until = later[0] if later and later[0] != told else None
+        said = lasting(self.say(key, **point | named), until, self.legend)
+        return [self.uncorrected(said), *self._why(point)]
 
     def _event(self) -> list[str]:
         event = self.summary["event"]

@@ -12,7 +12,10 @@ _SPARK_PERIODS = 4
 
 class Topics(Section):
     def findings(self) -> Findings:
-        return [("topics", self.said()[:2])] if "topics" in self.tables else []
+        if "topics" not in self.tables:
+            return []
+        said, rest = self.said()[:2], self.unassigned()
+        return [("topics", said + [self.say("topics.mostly_none", share=rest)] * (rest > 0.5))]
 
     def left_out(self) -> list[str]:
         return [] if "topics" in self.tables else [self.say("topics.missing")]
