@@ -8,7 +8,9 @@ from moodline.models.linear import Features, Linear, strength, tokens
 
 
 def frequent_words(texts: pl.Series, at_least: int) -> list[str]:
+    """A long number may be someone's phone, so it is left out."""
     counts = tokens(texts)[0].alias("word").value_counts()
+    counts = counts.filter(~pl.col("word").str.contains("[0-9]{7}"))
     return counts.filter(pl.col("count") >= at_least)["word"].sort().to_list()
 
 
