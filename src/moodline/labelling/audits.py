@@ -15,7 +15,7 @@ from moodline.labelling.matching import pair_store, pair_table, plain_ids
 from moodline.labelling.store import AUDIT, FILE, Store
 from moodline.labelling.tables import as_answers
 from moodline.labelling.verdicts import agreement, verdicts
-from moodline.posts.table import SCORED, classes_of
+from moodline.posts.table import classes_of, counted
 from moodline.sources.reading import OneInput
 
 AuditInput: TypeAlias = OneInput
@@ -67,8 +67,7 @@ def match_audit(audit: AuditInput, scored: pl.DataFrame) -> Audit:
         raise MoodlineError("To match an audit, the scored posts need their id or their text.")
     classes = classes_of(scored)
     sample = _open(audit, classes)
-    counted = SCORED if "status" in scored.columns else pl.col("label").is_not_null()
-    population = scored.with_columns(row=pl.int_range(pl.len())).filter(counted)
+    population = scored.with_columns(row=pl.int_range(pl.len())).filter(counted(scored))
     population = population.with_columns(pl.col("^text$").cast(pl.String))
     if "id" in population.columns:
         population = population.with_columns(id=plain_ids(population["id"]))

@@ -84,6 +84,12 @@ def make_room(table: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
     return table.rename(renamed)
 
 
+def counted(table: pl.DataFrame) -> pl.Expr:
+    """Which rows count in the shares."""
+    labelled = pl.col("label").is_not_null()
+    return labelled & SCORED if "status" in table.columns else labelled
+
+
 def classes_of(scored: pl.DataFrame) -> list[str]:
     """The model's classes in order: those of the `p_` columns between `label` and `polarity`."""
     names = scored.columns

@@ -8,7 +8,8 @@ import polars as pl
 
 from moodline.evaluation.correction import MIN_AUDIT, Calibration, calibrate
 from moodline.labelling.audits import Audit, AuditInput, match_audit
-from moodline.study.groups import Grouped, counted, one_hot
+from moodline.posts.table import counted
+from moodline.study.groups import Grouped, one_hot
 
 log = logging.getLogger(__name__)
 

@@ -8,8 +8,9 @@ import polars as pl
 
 from moodline.evaluation.changes import swing
 from moodline.evaluation.metrics import Labels, Numbers
+from moodline.posts.table import counted
 from moodline.study.difference import compare
-from moodline.study.groups import Grouped, counted
+from moodline.study.groups import Grouped
 
 COMPARISON = pl.Schema(
     {"label": pl.String}

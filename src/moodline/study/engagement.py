@@ -6,8 +6,8 @@ from typing import Any, Literal
 import polars as pl
 
 from moodline.errors import MoodlineError
-from moodline.posts.table import COUNTS, Status, classes_of
-from moodline.study.groups import counted, scored_table
+from moodline.posts.table import COUNTS, Status, classes_of, counted
+from moodline.study.groups import scored_table
 from moodline.study.shares import shares
 
 Width = int | Literal["auto"]

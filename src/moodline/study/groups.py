@@ -12,7 +12,7 @@ from moodline.evaluation.clusters import Accounts, first_rows, standardised, sum
 from moodline.evaluation.metrics import Labels, Numbers
 from moodline.options import check_zone
 from moodline.posts.days import local_times
-from moodline.posts.table import SCORED, classes_of
+from moodline.posts.table import classes_of, counted
 from moodline.sources.frames import read_frame
 from moodline.study.own_tables import as_scored
 from moodline.study.periods import PERIODS, calendar, period_of
@@ -25,12 +25,6 @@ def scored_table(scored: Any) -> pl.DataFrame:
     if "label" not in table.columns:
         raise MoodlineError("These posts have no labels yet. Pass them to moodline.score first.")
     return as_scored(table)
-
-
-def counted(table: pl.DataFrame) -> pl.Expr:
-    """Which rows count in the shares."""
-    labelled = pl.col("label").is_not_null()
-    return labelled & SCORED if "status" in table.columns else labelled
 
 
 def is_period(posts: pl.DataFrame, by: str | None) -> bool:

@@ -10,11 +10,11 @@ import polars as pl
 from moodline.errors import MoodlineError
 from moodline.evaluation.changes import steps
 from moodline.posts.days import local_times
-from moodline.posts.table import SCHEMA
+from moodline.posts.table import SCHEMA, counted
 from moodline.study.corpus import Corpus
 from moodline.study.daily import COMPARISON, Daily
 from moodline.study.findings import MIN_POSTS
-from moodline.study.groups import counted, scored_table
+from moodline.study.groups import scored_table
 from moodline.study.texts import scored_texts
 from moodline.study.typical import examples
 from moodline.study.words import contrast

@@ -5,11 +5,12 @@ from typing import Any
 import polars as pl
 
 from moodline.errors import MoodlineError
+from moodline.posts.table import counted
 from moodline.sources.columns import find
 from moodline.sources.formats import USUAL
 from moodline.sources.frames import read_frame
 from moodline.study.audited import AnyAudit, matched
-from moodline.study.groups import counted, scored_table
+from moodline.study.groups import scored_table
 from moodline.study.places.gazetteer import described
 from moodline.study.places.resolve import resolve
 from moodline.study.shares import shares
