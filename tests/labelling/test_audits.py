@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -149,7 +150,7 @@ def test_a_file_is_read_as_people_save_it(file, scored):
 
 def test_pandas_and_whole_numbers_will_do(scored):
     table = pl.DataFrame({"id": np.array([int(scored["id"][2])]), "label": ["positive"]})
-    assert match_audit(table.to_pandas(), scored).labels.arg_max() == 2
+    assert match_audit(pd.DataFrame(table.to_dicts()), scored).labels.arg_max() == 2
 
 
 @pytest.mark.parametrize(

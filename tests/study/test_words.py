@@ -1,3 +1,4 @@
+import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import given
@@ -87,7 +88,7 @@ def test_no_negation_is_dropped():
 def test_files_and_pandas_tables(example):
     scored = moodline.score(example)
     assert moodline.words(example).equals(moodline.words(scored))
-    assert moodline.words(POSTS.to_pandas()).equals(moodline.words(POSTS))
+    assert moodline.words(pd.DataFrame(POSTS.to_dicts())).equals(moodline.words(POSTS))
     with pytest.raises(moodline.MoodlineError, match="no table 'clouds'"):
         moodline.words(POSTS, "clouds")
 

@@ -11,8 +11,8 @@ _PHONE = r"\+[0-9][0-9 ().-]{7,16}[0-9]|[0-9]{10,}|\(?[0-9]{2,4}\)?[ -][0-9]{3,4
 _PROFILE = r"(?i)(?:[a-z0-9-]+\.)+[a-z]{2,}/\S+"
 
 
-def without_handles(text: pl.Expr) -> pl.Expr:
-    """Handles and e-mail addresses become @…, phone numbers … and links [link]."""
+def without_handles(text: pl.Expr, phone: str = "…") -> pl.Expr:
+    """Handles and e-mail addresses become @…, phone numbers `phone` and links [link]."""
     unlinked = text.str.replace_all(f"{LINK}|{_PROFILE}", "[link]")
     unnamed = unlinked.str.replace_all(rf"(?-u:\B){_MENTION}|{EMAIL}|{_MENTION}|{_REDDIT}", "@…")
-    return unnamed.str.replace_all(_PHONE, "…")
+    return unnamed.str.replace_all(_PHONE, phone)

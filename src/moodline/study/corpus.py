@@ -13,6 +13,7 @@ from moodline.posts.table import SCORED, classes_of
 from moodline.study.templates import templates
 from moodline.study.terms import Numbers, Terms
 
+_ANY_PHONE = "00000"  # still a number, which can be a sign of an advert
 _HIDDEN = r"\[link\]|@…"
 # Numbers and punctuation are tokens too, so that no phrase runs across them.
 _TOKEN = rf"{HASHTAG}|[0-9]*{WORD}[0-9]*|[0-9]+|[.,;:!?¡¿()|\n\p{{So}}]"
@@ -20,7 +21,8 @@ _TOKEN = rf"{HASHTAG}|[0-9]*{WORD}[0-9]*|[0-9]+|[.,;:!?¡¿()|\n\p{{So}}]"
 
 def wording(text: pl.Expr) -> pl.Expr:
     """A text in lower case, without links, handles, or a last word that was cut short."""
-    plain = without_handles(text.str.replace(REPOST_PREFIX, " ")).str.replace_all(_HIDDEN, " ")
+    own = text.str.replace(REPOST_PREFIX, " ")
+    plain = without_handles(own, _ANY_PHONE).str.replace_all(_HIDDEN, " ")
     plain = plain.str.replace_all(r"#?\w+…", " ")
     plain = plain.str.replace_all("’", "'", literal=True).str.normalize("NFKC")
     return plain.str.to_lowercase().str.replace_all(" {2,}", " ").str.strip_chars()
