@@ -67,7 +67,8 @@ def _words(cost: float) -> Method:
         "dropout": [0.0, 0.3],
         "hidden": [48, 96],
     }
-    values, variants = _LOOP | shape | start | pace, [{"embeddings": "builtin"}, fresh]
+    values = _LOOP | shape | start | pace
+    variants: list[Params] = [{"embeddings": "builtin"}, fresh]
     return Method("networks.fitted", _WORD_STEPS, values, space, cost, variants, "words")
 
 

@@ -48,7 +48,9 @@ def read_unlabelled(corpus: Corpus, settings: Settings, options: Options) -> pl.
         ]
     )
     both = both.with_columns(group=copies(both), readable=has_content(prepare(both["text"])))
-    free = both.filter(~pl.any("barred").over("group"), "waiting", "readable").sort("group", "text")
+    free = both.filter(~pl.col("barred").any().over("group"), "waiting", "readable").sort(
+        "group", "text"
+    )
     texts = free.unique("group", keep="first", maintain_order=True)["text"]
     texts = texts.sample(min(len(texts), MAX_POSTS), shuffle=True, seed=settings.seed)
     log.info(
