@@ -13,7 +13,7 @@ import polars as pl
 
 from moodline._version import __version__
 from moodline.errors import MoodlineError
-from moodline.training.judging import Collapsed, has_collapsed, probe, quality
+from moodline.training.judging import Collapsed, has_collapsed, probe, quality, temperature
 from moodline.training.methods import METHODS
 from moodline.training.task import Fitted, Params, Task
 
@@ -31,6 +31,7 @@ class Attempt:
     fitted: Fitted
     params: Params
     validation: dict[str, float]
+    temperature: float
     seconds: float
     collapses: list[str] = field(default_factory=list)
 
@@ -80,7 +81,8 @@ def attempt(
             continue
         seconds = fitted.record.get("seconds", time.monotonic() - began)
         validation = quality(logits, task.val_labels)
-        return Attempt(fitted, params, validation, seconds, collapses)
+        scale = temperature(logits, task.val_labels)
+        return Attempt(fitted, params, validation, scale, seconds, collapses)
     raise MoodlineError(
         f"{method} gave every post one class in {RETRIES + 1} tries, the later ones with other "
         "values and weighted classes. It may need more posts, or another method."

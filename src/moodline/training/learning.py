@@ -14,7 +14,7 @@ from moodline.errors import MoodlineError
 from moodline.models.preparation import prepare
 from moodline.training.attempts import Attempt, attempt
 from moodline.training.corpus import Corpus
-from moodline.training.judging import probe, quality, temperature
+from moodline.training.judging import probe, quality
 from moodline.training.recipe import Recipe
 from moodline.training.search import choose
 from moodline.training.self_training import self_train
@@ -44,9 +44,8 @@ class Learner:
         if self.unlabelled is not None:
             best, rounds = self_train(best, recipe, task, self.unlabelled, settings, self.work)
 
-        scale = temperature(best.fitted.logits(task.val_texts), task.val_labels)
         with TemporaryDirectory() as folder:
-            stored = best.fitted.save(Path(folder), scale)
+            stored = best.fitted.save(Path(folder), best.temperature)
             training = best.fitted.record | {
                 "moodline": __version__,
                 "method": recipe.method,
@@ -54,7 +53,7 @@ class Learner:
                 "steps": list(recipe.steps),
                 "balance": "weights" if best.collapses else settings.balance,
                 "seed": settings.seed,
-                "temperature": scale,
+                "temperature": best.temperature,
                 "seconds": search.seconds + sum(each["seconds"] for each in rounds),
                 "collapses": best.collapses,
                 "trials": search.trials,

@@ -18,7 +18,6 @@ from moodline.posts.table import WAITING
 from moodline.scoring.selection import select
 from moodline.training.attempts import Attempt, attempt
 from moodline.training.corpus import Corpus
-from moodline.training.judging import temperature
 from moodline.training.recipe import Recipe
 from moodline.training.settings import Settings
 from moodline.training.task import Task
@@ -81,8 +80,7 @@ def self_train(
         texts = pool.head(10 * int(quotas.sum()))
         if texts.is_empty():
             break
-        scale = temperature(best.fitted.logits(task.val_texts), task.val_labels)
-        chances = softmax(best.fitted.logits(texts) / scale)
+        chances = softmax(best.fitted.logits(texts) / best.temperature)
         labels, sure = chances.argmax(1), chances.max(1) >= settings.confidence
         # Quotas keep the classes in proportion, so that an easy one cannot take over.
         rows = np.concatenate(
