@@ -11,7 +11,7 @@ from moodline.errors import MoodlineError
 from moodline.labelling.audits import AuditInput, check_audit
 from moodline.models.loading import ModelChoice, load
 from moodline.models.protocol import Model
-from moodline.options import Options
+from moodline.options import Options, listing
 from moodline.sources.reading import OneInput
 from moodline.study import aspect_list, outside
 from moodline.study.engagement import Width, check_width
@@ -53,8 +53,7 @@ class Request:
         self.audit, self.margin, self.topics, self.set_aside = audit, margin, topics, set_aside
         self.range_width: Width = range_width or "auto"
         self.by = list(dict.fromkeys([by] if isinstance(by, str) else by or []))
-        terms = off_topic.split(",") if isinstance(off_topic, str) else off_topic or []
-        self.off_topic = [term.strip() for term in terms if term.strip()]
+        self.off_topic = listing(off_topic)
         self.also = _named(also or {})
         self.aspects = None if aspects is None else aspect_list.load(aspects)
         self.events = None if events is None else outside.read_events(events, options.date_order)

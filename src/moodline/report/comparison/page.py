@@ -7,13 +7,11 @@ from typing import Any
 
 import polars as pl
 
-from moodline.models.classes import rank
+from moodline.report.legend import Legend
 from moodline.report.page import fill
 from moodline.report.wording import Wording
 
 SIDE = 100
-_TONES = {-2: "very-negative", -1: "negative", 0: "neutral", 1: "positive", 2: "very-positive"}
-_OTHER_TONES = 7
 
 
 def wording(lang: str) -> Wording:
@@ -47,10 +45,6 @@ def line(xs: Iterable[float], ys: Iterable[float], end: float = 1) -> str:
 
 def render(summary: dict[str, Any], tables: dict[str, pl.DataFrame]) -> str:
     say, methods = wording(summary["report_lang"]), tables["methods"]
-    tones = {
-        name: f"class-{index % _OTHER_TONES}" if (found := rank(name)) is None else _TONES[found]
-        for index, name in enumerate(summary["classes"])
-    }
     return fill(
         "comparison.html",
         say=say,
@@ -58,7 +52,7 @@ def render(summary: dict[str, Any], tables: dict[str, pl.DataFrame]) -> str:
         summary=summary,
         tables=tables,
         answer=answer(summary, methods),
-        tones=tones,
+        tones=Legend(summary["classes"], say.lang).tones,
         line=line,
         lowest=max(0, methods["low"].min() - 0.02),  # type: ignore[operator]
         highest=min(1, methods["high"].max() + 0.02),  # type: ignore[operator]
