@@ -69,6 +69,9 @@ def test_an_unsafe_or_broken_address_is_refused(given):
         ("電車", "新しい電車が好き", True),
         ("tram", "新しいtramが好き", True),
         ("🚋", "so good🚋", True),
+        ("vacuna*", "Vacunación", True),
+        ("don't", "DON’T \ud83d", True),
+        ("c++ a-b&c~", "a-b&c~ in C++", True),
     ],
 )
 def test_keywords(query, text, matches):
