@@ -1,6 +1,5 @@
 """moodline audit"""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +8,7 @@ import typer
 import moodline
 from moodline.cli import terminal
 from moodline.cli.shared import AsJson, Files, with_options
+from moodline.errors import how_to_install
 
 _QUOTED = 200
 
@@ -43,10 +43,10 @@ def audit(
     if untested := result["origin"]["untested"]:
         terminal.notice(
             f"Warning: the labels were not tested against {' or '.join(untested)}. "
-            'In the moodline folder, run: pip install ".[baselines]"'
+            + how_to_install("baselines")
         )
     if as_json:
-        print(json.dumps(result, indent=2))
+        terminal.as_json(result)
     else:
         _print(result)
 

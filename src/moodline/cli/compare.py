@@ -1,6 +1,5 @@
 """moodline compare"""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -33,7 +32,7 @@ def compare(
         files, methods, output, report_lang=report_lang, show_handles=show_handles, **options
     )
     if as_json:
-        print(json.dumps(found.summary, indent=2))
+        terminal.as_json(found.summary)
         return
     rows = [
         [

@@ -1,6 +1,5 @@
 """moodline evaluate"""
 
-import json
 from typing import Annotated, Any
 
 import typer
@@ -38,7 +37,7 @@ def evaluate(
         files, model, split=split, label_column=label_column, label_map=label_map, **options
     )
     if as_json:
-        print(json.dumps(result, indent=2))
+        terminal.as_json(result)
     else:
         print_quality(result["model"], result)
 

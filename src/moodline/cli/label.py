@@ -1,6 +1,5 @@
 """moodline label"""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -105,7 +104,7 @@ def label(
             show_handles=show_handles,
         )
     if as_json:
-        print(json.dumps(labels.status(), indent=2))
+        terminal.as_json(labels.status())
     else:
         _print(labels.status(), output)
 

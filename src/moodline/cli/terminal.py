@@ -1,10 +1,13 @@
 """Writing to the terminal, so that users' text stays text there."""
 
+import errno
+import json
 import logging
+import os
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, TextIO
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -16,11 +19,29 @@ def plain(text: object) -> str:
 
 def say(text: object = "") -> None:
     """Print a line of the result."""
-    print(plain(text))
+    _write(plain(text), sys.stdout)
 
 
 def notice(text: object) -> None:
-    print(plain(text), file=sys.stderr)
+    _write(plain(text), sys.stderr)
+
+
+def as_json(result: object) -> None:
+    """Print the result for a program. It is ASCII, so no encoding or terminal can misread it."""
+    _write(json.dumps(result, indent=2), sys.stdout)
+
+
+def _write(text: str, stream: TextIO | None) -> None:
+    """A reader that leaves early, as `head` does, stops no work."""
+    if stream is None:
+        return
+    try:
+        print(text, file=stream, flush=True)
+    except OSError as error:
+        # What is still in the buffer must not fail again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # the second is Windows' word for it
+            raise
 
 
 def table(rows: Iterable[Sequence[object]]) -> None:

@@ -1,6 +1,5 @@
 """moodline train"""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -25,7 +24,7 @@ def train(
     """Train a model on labelled posts. Run it again to resume."""
     manifest = moodline.train(files, method, output, **options).manifest
     if as_json:
-        print(json.dumps(manifest, indent=2))
+        terminal.as_json(manifest)
         return
     training, quality = manifest["training"], manifest["quality"]
     print_quality(manifest["name"], quality, _TESTED_ON[training["tested_on"]])
