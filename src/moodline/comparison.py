@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,9 @@ from moodline.errors import MoodlineError
 from moodline.models.protocol import Model
 from moodline.report.comparison import page, typeset
 from moodline.report.page import framed
-from moodline.scoring.output import staging, write_table
+from moodline.scoring.output import check_not_input, write_table
+from moodline.scoring.replacing import replacing
+from moodline.sources.files import expand
 from moodline.sources.reading import Input
 from moodline.study.typical import quoted
 from moodline.training.contest import entries, run_contest, with_built_in
@@ -24,7 +26,8 @@ from moodline.training.tables import tabulate, training_of
 from moodline.training.trained import Trained
 
 FORMAT = 1
-PAGE, SUMMARY, MODELS = "comparison.html", "comparison.json", "models"
+PAGE, SUMMARY, MODELS, TABLES = "comparison.html", "comparison.json", "models", "tables"
+FOLDS = ".moodline-folds"
 _CURVES = ("roc", "calibration", "learning")
 
 
@@ -33,6 +36,7 @@ class Comparison:
     models: dict[str, Model]
     tables: dict[str, pl.DataFrame]
     summary: dict[str, Any]
+    inputs: list[Path] = field(default_factory=list)
 
     @property
     def table(self) -> pl.DataFrame:
@@ -48,24 +52,26 @@ class Comparison:
 
     def save(self, folder: str | PathLike[str]) -> Path:
         """Write comparison.html, comparison.json, tables/ and models/. Returns the page's path."""
-        target = Path(folder)
-        _check_folder(target)
-        texts = {SUMMARY: json.dumps(self.summary, indent=2, ensure_ascii=False) + "\n"}
-        for name, table in self.tables.items():
-            if name not in _CURVES:
-                texts[f"tables/{name}.md"] = typeset.markdown(table)
-                texts[f"tables/{name}.tex"] = typeset.latex(table)
-        with staging(target) as stage:
-            (target / "tables").mkdir(exist_ok=True)
-            for name, text in (texts | {PAGE: self.html()}).items():
-                (stage / "text").write_text(text, "utf-8")
-                (stage / "text").replace(target / name)
-        for name, table in self.tables.items():
-            write_table(table, target / "tables" / f"{name}.csv")
+        target = Path(folder).expanduser()
+        _check_folder(target, self.inputs)
+        self._write(target)
         for name, model in self.models.items():
-            if isinstance(model, Trained):
+            if isinstance(model, Trained) and name in self.summary["folders"]:
                 model.save(target / MODELS / self.summary["folders"][name])
         return target / PAGE
+
+    def _write(self, folder: Path) -> None:
+        """All but the models."""
+        summary = json.dumps(self.summary, indent=2, ensure_ascii=False)
+        texts = {SUMMARY: summary + "\n", PAGE: self.html()}
+        with replacing(folder, SUMMARY) as stage:
+            for name, table in self.tables.items():
+                write_table(table, stage / TABLES / f"{name}.csv")
+                if name not in _CURVES:
+                    texts[f"{TABLES}/{name}.md"] = typeset.markdown(table)
+                    texts[f"{TABLES}/{name}.tex"] = typeset.latex(table)
+            for name, text in texts.items():
+                (stage / name).write_text(text, "utf-8", "replace")
 
     def __repr__(self) -> str:
         return f"<Comparison: {self.answer}>"
@@ -74,13 +80,39 @@ class Comparison:
         return framed(self.html())
 
 
-def _check_folder(folder: Path) -> None:
+def _check_folder(folder: Path, inputs: list[Path]) -> None:
+    """Refuse a folder that holds anything but an earlier comparison, whole or interrupted."""
     if folder.is_file():
         raise MoodlineError(f"{folder} is a file. The output of compare is a folder.")
     found = {file.name for file in folder.glob("[!.]*")}
     was_interrupted = (folder / WORK).is_dir() and found == {MODELS}
-    if found and not (was_interrupted or (SUMMARY in found and (folder / "tables").is_dir())):
+    if found and not (was_interrupted or _holds_comparison(folder)):
         raise MoodlineError(f"{folder} is not empty and holds no comparison. Choose a new folder.")
+    for table in folder.glob(f"{TABLES}/*"):
+        check_not_input(table, inputs)
+
+
+def _holds_comparison(folder: Path) -> bool:
+    try:
+        summary = json.loads((folder / SUMMARY).read_bytes())
+        is_newer = summary["moodline"] and summary["format"] > FORMAT
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return False
+    if is_newer:
+        raise MoodlineError(
+            f"A newer moodline wrote {folder} (format {summary['format']}). "
+            "Upgrade, or choose a new folder."
+        )
+    return True
+
+
+def _files(*inputs: object) -> list[Path]:
+    items = (
+        item for each in inputs for item in (each if isinstance(each, list | tuple) else [each])
+    )
+    return [
+        file for item in items if isinstance(item, str | PathLike) for file in expand(Path(item))
+    ]
 
 
 def compare(
@@ -99,14 +131,15 @@ def compare(
     """
     settings, options = divide(given)
     page.wording(report_lang)
-    listed, folder = entries(methods, settings), None if output is None else Path(output)
+    listed, inputs = entries(methods, settings), _files(source, settings.test, settings.unlabelled)
+    folder = None if output is None else Path(output).expanduser()
     if folder:
-        _check_folder(folder)
+        _check_folder(folder, inputs)
     experiment = Experiment.prepare(source, settings, options)
     listed = listed if methods else with_built_in(listed, experiment)
     classes, posts = experiment.learner.corpus.classes, experiment.tested
 
-    with experiment.resumable(folder) as resumable:
+    with experiment.resumable(folder, FOLDS) as resumable:
         contest = run_contest(listed, resumable, folder and folder / MODELS)
         tables = tabulate(contest.outcomes, posts, classes)
         tables["mistakes"] = tables["mistakes"].with_columns(quoted(pl.col("text"), show_handles))
@@ -124,7 +157,7 @@ def compare(
             "training": {name: training_of(each) for name, each in contest.outcomes.items()},
         }
         models = {name: outcome.model for name, outcome in contest.outcomes.items()}
-        comparison = Comparison(models, tables, summary)
+        comparison = Comparison(models, tables, summary, inputs)
         if folder:
-            comparison.save(folder)
+            comparison._write(folder)
     return comparison

@@ -1,4 +1,6 @@
 import json
+import shutil
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -8,6 +10,8 @@ from moodline import MoodlineError
 from moodline.report.comparison import typeset
 from moodline.training import learning
 from moodline.training.classical import trees
+from moodline.training.contest import Entry, _folders
+from moodline.training.trained import Trained
 
 HOSTILE = "<img src=x onerror=alert(1)> | $x_1$ \\end"
 
@@ -45,6 +49,69 @@ def test_one_failure_ends_nothing_and_a_second_run_trains_only_what_is_missing(
     assert learned == ["tree"]
     moodline.compare(labelled(), "svm", tmp_path, seed=1)
     assert learned == ["tree", "svm"]
+
+
+def test_no_model_is_saved_twice_and_no_fold_is_trained_twice(labelled, tmp_path, monkeypatch):
+    saved, save = [], Trained.save
+    monkeypatch.setattr(Trained, "save", lambda self, to: saved.append(to) or save(self, to))
+    first = moodline.compare(labelled(), "svm", tmp_path, folds=2)
+    assert saved.count(tmp_path / "models" / "svm") == 1
+
+    monkeypatch.setattr(learning.Learner, "learn", None)
+    second = moodline.compare(labelled(), "svm", tmp_path, folds=2)
+    assert second.table["accuracy", "fold_sd"].equals(first.table["accuracy", "fold_sd"])
+
+
+def test_a_damaged_model_is_trained_again(labelled, tmp_path):
+    moodline.compare(labelled(), "svm", tmp_path)
+    (tmp_path / "models" / "svm" / "words.json").write_bytes(b"")
+    assert not moodline.compare(labelled(), "svm", tmp_path).summary["failures"]
+
+
+def test_models_get_folders_that_any_file_system_tells_apart():
+    bases = ["a/B", "a/b", "a-b", "x" * 300]
+    folders = _folders(Entry(f"bert ({base})", "bert", base) for base in bases)
+    assert [*folders.values()] == ["bert-a-B", "bert-a-b-2", "bert-a-b-3", "bert-" + "x" * 95]
+
+
+@pytest.fixture
+def stored(tmp_path):
+    """What format 1 wrote for `labelled()`, less the tables that nothing reads again."""
+    return shutil.copytree(Path(__file__).parent / "comparison_format_1", tmp_path / "stored")
+
+
+def test_format_1_is_opened_and_continued(stored, labelled):
+    before = json.loads((stored / "comparison.json").read_bytes())
+    model = moodline.load(stored / "models" / before["folders"]["naive-bayes"])
+    assert model.predict(["the bus was good"])["label"].item() == "positive"
+    moodline.compare(labelled(), "naive-bayes,svm", stored)
+    after = json.loads((stored / "comparison.json").read_bytes())
+    assert before.keys() <= after.keys()
+    assert before["methods"][0].keys() <= after["methods"][0].keys()
+
+
+@pytest.mark.parametrize(
+    ("summary", "cause"),
+    [
+        ('{"moodline": "9", "format": 2}', r"newer moodline .*\(format 2\)"),
+        ('{"mine": 1}', "holds no comparison"),
+        ("[" * 9999, "holds no comparison"),
+    ],
+    ids=["newer", "another's", "broken"],
+)
+def test_a_newer_or_foreign_comparison_is_left_alone(stored, labelled, summary, cause):
+    (stored / "comparison.json").write_text(summary)
+    with pytest.raises(MoodlineError, match=cause):
+        moodline.compare(labelled(), "svm", stored)
+    assert (stored / "comparison.json").read_text() == summary
+
+
+def test_a_table_that_is_an_input_is_not_overwritten(stored, labelled):
+    labelled().write_csv(source := stored / "tables" / "mistakes.csv")
+    with pytest.raises(MoodlineError, match="is an input"):
+        moodline.compare(source, "svm", stored)
+    with pytest.raises(MoodlineError, match="is an input"):
+        moodline.compare(source, "svm").save(stored)
 
 
 def test_several_bases(labelled, encoder):

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from moodline.evaluation.labels import matching
 from moodline.models.loading import NAMES, load
 from moodline.models.protocol import SENTIMENTS
 from moodline.options import listing
+from moodline.scoring.output import check_not_input
 from moodline.training.experiment import Experiment, Outcome
 from moodline.training.methods import DOWNLOADING, METHODS
 from moodline.training.recipe import check_method, check_used, recipe_for
@@ -19,6 +20,8 @@ from moodline.training.trained import Trained
 
 log = logging.getLogger(__name__)
 
+_LONGEST_FOLDER = 100
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -26,10 +29,6 @@ class Entry:
     method: str | None
     """None for a finished model, which `name` loads."""
     base: str | None = None
-
-    @property
-    def folder(self) -> str:
-        return re.sub(r"[^\w.-]+", "-", self.name).strip("-.")
 
 
 @dataclass
@@ -73,6 +72,17 @@ def with_built_in(listed: list[Entry], experiment: Experiment) -> list[Entry]:
     return [*listed, Entry("default", None)] if fits else listed
 
 
+def _folders(trained: Iterable[Entry]) -> dict[Entry, str]:
+    """Names that every file system takes, and tells apart even if it ignores case."""
+    folders: dict[Entry, str] = {}
+    for number, entry in enumerate(trained, 1):
+        name = re.sub(r"[^\w.-]+", "-", entry.name)[:_LONGEST_FOLDER].strip("-.")
+        while name.casefold() in map(str.casefold, folders.values()):
+            name += f"-{number}"
+        folders[entry] = name
+    return folders
+
+
 def run_contest(listed: list[Entry], experiment: Experiment, models: Path | None) -> Contest:
     """Each model is saved in `models` as soon as it is trained."""
     texts, settings = experiment.splits.main.train["text"], experiment.learner.settings
@@ -81,19 +91,20 @@ def run_contest(listed: list[Entry], experiment: Experiment, models: Path | None
         for entry in listed
         if entry.method
     }
-    written = {(models / entry.folder).resolve() for entry in recipes} if models else set()
+    folders = _folders(recipes)
+    written = [models / name for name in folders.values()] if models else []
     for entry in listed:
-        if entry not in recipes and Path(entry.name).resolve() in written:
-            raise MoodlineError(f"{entry.name} is an input. Choose another output.")
+        if entry not in recipes and entry.name not in NAMES:
+            check_not_input(Path(entry.name), written)
     experiment.announce(list(recipes.values()))
     contest = Contest()
     for number, entry in enumerate(listed, 1):
         log.info("%s (%d of %d)", entry.name, number, len(listed))
-        folder = models and models / entry.folder
         try:
             if entry in recipes:
+                folder = models and models / folders[entry]
                 outcome = experiment.run(recipes[entry], folder, curve=True)
-                contest.folders[entry.name] = entry.folder
+                contest.folders[entry.name] = folders[entry]
                 if folder and isinstance(outcome.model, Trained):
                     outcome.model.save(folder)
             else:

@@ -21,9 +21,11 @@ from moodline.training.recipe import check_method, check_used, recipe_for
 from moodline.training.settings import Settings
 from moodline.training.splits import split
 
-optional("sklearn", "train")
-from sklearn.base import BaseEstimator, ClassifierMixin  # noqa: E402
-from sklearn.utils.validation import check_is_fitted  # noqa: E402
+try:
+    from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.utils.validation import check_is_fitted
+except ModuleNotFoundError:  # `help(moodline)` and `import *` reach this module in any install
+    BaseEstimator, ClassifierMixin = type("BaseEstimator", (), {}), type("ClassifierMixin", (), {})
 
 
 class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -50,6 +52,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         val_share: float = Settings.val_share,
         seed: int = Settings.seed,
     ) -> None:
+        optional("sklearn", "train")
         self.method, self.base, self.embeddings, self.features = method, base, embeddings, features
         self.steps, self.classes, self.balance, self.epochs = steps, classes, balance, epochs
         self.params, self.search, self.search_minutes = params, search, search_minutes

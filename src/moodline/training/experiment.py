@@ -4,7 +4,7 @@ import logging
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from moodline.evaluation.labels import matching
 from moodline.models.protocol import Model
 from moodline.options import Options
 from moodline.progress import duration
+from moodline.scoring.output import write_table
 from moodline.scoring.scorer import score_texts
 from moodline.sources.reading import Input
 from moodline.training.attempts import fingerprint
@@ -26,8 +27,8 @@ from moodline.training.learning import Learner
 from moodline.training.recipe import Recipe
 from moodline.training.self_training import read_unlabelled
 from moodline.training.settings import Settings
-from moodline.training.splits import Splits, split
-from moodline.training.trained import Trained, earlier_manifest
+from moodline.training.splits import Partition, Splits, split
+from moodline.training.trained import trained_before
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +49,8 @@ class Outcome:
 class Experiment:
     learner: Learner
     splits: Splits
+    kept_folds: Path | None = None
+    """Where each fold's scores are kept, so that no fold is trained twice."""
 
     @classmethod
     def prepare(cls, source: Input, settings: Settings, options: Options) -> "Experiment":
@@ -88,37 +91,30 @@ class Experiment:
         log.info("Training should take %s on two laptop cores; less with a GPU.", estimate)
 
     @contextmanager
-    def resumable(self, folder: Path | None) -> Iterator["Experiment"]:
-        """Keep checkpoints in the folder until the work is done."""
+    def resumable(self, folder: Path | None, folds: str = WORK) -> Iterator["Experiment"]:
+        """Keep checkpoints in the folder until the work is done, and folds' scores in `folds`."""
         if folder is None:
             yield self
             return
         (folder / WORK).mkdir(parents=True, exist_ok=True)
-        yield replace(self, learner=replace(self.learner, work=folder / WORK))
+        learner = replace(self.learner, work=folder / WORK)
+        yield replace(self, learner=learner, kept_folds=folder / folds)
         shutil.rmtree(folder / WORK)
 
     def run(self, recipe: Recipe, earlier: Path | None = None, curve: bool = False) -> Outcome:
         """Train and test. A model in `earlier` that came from the same work is used as it is."""
-        main, learner = self.splits.main, self.learner
-        data = [part[name] for part in vars(main).values() for name in ("text", "y")]
-        chosen = [getattr(learner.settings, name) for name in Settings.LEARNING]
-        corpus = learner.corpus
-        key = fingerprint(
-            vars(recipe), chosen, data, learner.unlabelled, corpus.classes, corpus.ordered, curve
-        )
-        manifest = earlier and earlier_manifest(earlier)
-        if earlier and manifest and manifest["training"].get("key") == key:
+        corpus, key = self.learner.corpus, self._key(recipe, self.splits.main, curve)
+        if model := earlier and trained_before(earlier, key):
             log.info("%s was trained before, on the same posts and settings.", recipe.method)
-            model = Trained.gather(earlier, manifest)
         else:
-            model = learner.learn(recipe, main, curve)
+            model = self.learner.learn(recipe, self.splits.main, curve)
 
         outcome = self.test(model)
         if self.splits.folds:
             scores, figures = [], []
             for number, fold in enumerate(self.splits.folds, 1):
                 log.info("Fold %d of %d.", number, len(self.splits.folds))
-                scores.append(score_texts(fold.test["text"], learner.learn(recipe, fold)))
+                scores.append(self._fold_scores(recipe, fold))
                 figures.append(measure(fold.test["label"], scores[-1], corpus.classes))
             if self.tested_on == "folds":
                 pooled = pl.concat(scores)
@@ -134,6 +130,24 @@ class Experiment:
             trained_on=corpus.checksums, training=training, quality=outcome.quality
         )
         return outcome
+
+    def _key(self, recipe: Recipe, part: Partition, curve: bool) -> str:
+        learner, corpus = self.learner, self.learner.corpus
+        data = [posts[name] for posts in vars(part).values() for name in ("text", "y")]
+        chosen = [getattr(learner.settings, name) for name in Settings.LEARNING]
+        return fingerprint(
+            vars(recipe), chosen, data, learner.unlabelled, corpus.classes, corpus.ordered, curve
+        )
+
+    def _fold_scores(self, recipe: Recipe, fold: Partition) -> pl.DataFrame:
+        kept = self.kept_folds and self.kept_folds / f"{self._key(recipe, fold, False)}.parquet"
+        if kept:
+            with suppress(OSError, pl.exceptions.PolarsError):
+                return pl.read_parquet(kept.read_bytes())
+        scores = score_texts(fold.test["text"], self.learner.learn(recipe, fold))
+        if kept:
+            write_table(scores, kept)
+        return scores
 
     def test(self, model: Model) -> Outcome:
         """Score the tested posts as a user would. The model may spell the classes its own way."""

@@ -14,7 +14,7 @@ from typing import Any
 import polars as pl
 
 from moodline.errors import MoodlineError
-from moodline.models.folder import MANIFEST, open_folder, write_manifest
+from moodline.models.folder import FORMAT, MANIFEST, open_folder, write_manifest
 from moodline.models.pipeline import Pipeline
 from moodline.scoring.output import staging
 
@@ -64,7 +64,7 @@ class Trained:
 
     def save(self, folder: str | PathLike[str]) -> Path:
         """Write a model folder. It may replace a trained model, and nothing else."""
-        target = Path(folder)
+        target = Path(folder).expanduser()
         check_folder(target)
         with staging(target) as stage:
             for name, content in self.files.items():
@@ -83,18 +83,30 @@ class Trained:
         return f"<Trained {self.name}: {', '.join(self.classes)}>"
 
 
-def earlier_manifest(folder: Path) -> dict[str, Any] | None:
+def _earlier_manifest(folder: Path) -> dict[str, Any] | None:
     """The manifest of the model that `train` left in this folder, if it did."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
         manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
         if manifest["training"]["moodline"]:
             return manifest
     return None
 
 
+def trained_before(folder: Path, key: str) -> Trained | None:
+    """The model in the folder, if the same work made it and its weights are whole."""
+    manifest = _earlier_manifest(folder)
+    if not manifest or manifest["training"].get("key") != key:
+        return None
+    model = Trained.gather(folder, manifest)
+    return model if model.version == manifest.get("version") else None
+
+
 def check_folder(folder: Path) -> None:
     if folder.is_file():
         raise MoodlineError(f"{folder} is a file. A model is a folder.")
     is_used = folder.exists() and any(not file.name.startswith(".") for file in folder.iterdir())
-    if is_used and not earlier_manifest(folder):
+    manifest = _earlier_manifest(folder)
+    if is_used and not manifest:
         raise MoodlineError(f"{folder} is not empty and holds no trained model. Choose another.")
+    if manifest and isinstance(version := manifest.get("format"), int) and version > FORMAT:
+        raise MoodlineError(f"A newer moodline wrote the model {folder}. Choose another folder.")
