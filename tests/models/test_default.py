@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 import moodline
-from moodline.models import windows
+from moodline.models import transformer
 from moodline.models.loading import BUILT_IN
 from moodline.models.preparation import prepare
 
@@ -31,7 +31,7 @@ def test_scores_depend_on_no_neighbour_batch_or_thread(example, monkeypatch):
     texts = pl.read_csv(example)["text"].to_list()
     together = chances(texts)
     alone = np.concatenate([chances([text]) for text in texts])
-    monkeypatch.setattr(windows, "BATCH_TOKENS", 50)
+    monkeypatch.setattr(transformer, "BATCH_TOKENS", 50)
     for other in (alone, chances(texts[::-1], moodline.load(threads=3))[::-1]):
         np.testing.assert_allclose(other, together, atol=1e-3)
 

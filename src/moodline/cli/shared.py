@@ -1,10 +1,11 @@
 """The arguments and options that mean the same on every command."""
 
 import dataclasses
+import functools
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -23,6 +24,10 @@ ModelName = Annotated[
         help="default, fast, vader, textblob, a model folder, or a Hugging Face owner/name.",
     ),
 ]
+_HOW_IT_RUNS = {
+    "device": "cpu, gpu, cuda:1 or mps. Without it, only a Hugging Face model takes a GPU.",
+    "precision": "For a Hugging Face model: int8 is the fastest on a CPU, float32 the most exact.",
+}
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 METHODS = (
     "Classical: gaussian-nb, naive-bayes, logistic, svm, sgd, tree, forest, xgboost. "
@@ -35,24 +40,38 @@ _PLAIN_TYPES = (bool, int, float, int | None, DateOrder | None)
 
 
 def with_options(command: Command, kinds: tuple[type, ...] = (Options,)) -> Command:
-    """Show Typer the command's `**options` as one option for each field of `kinds`."""
+    """Show Typer the command's `**options` as one option for each field of `kinds`.
+
+    A command that takes a `ModelName` also gets `--device` and `--precision`, within its `model`.
+    """
     signature = inspect.signature(command)
     parameters = [each for each in signature.parameters.values() if each.name != "options"]
-    for field in (field for kind in kinds for field in dataclasses.fields(kind)):
-        option = typer.Option(
-            "--" + field.name.replace("_", "-"),
-            help=field.metadata["help"],
-            rich_help_panel=field.metadata["group"],
-        )
-        typed = field.type if field.type in _PLAIN_TYPES else str | None
-        annotation = Annotated[typed, option]  # type: ignore[valid-type]
-        command.__annotations__[field.name] = annotation
+
+    def add(name: str, typed: Any, default: Any, meaning: str, group: str | None) -> None:
+        option = typer.Option("--" + name.replace("_", "-"), help=meaning, rich_help_panel=group)
+        command.__annotations__[name] = annotation = Annotated[typed, option]
         keyword = inspect.Parameter.KEYWORD_ONLY
-        parameters.append(
-            inspect.Parameter(field.name, keyword, default=field.default, annotation=annotation)
-        )
+        parameters.append(inspect.Parameter(name, keyword, default=default, annotation=annotation))
+
+    if command.__annotations__.get("model") == ModelName:
+        command = _with_choice(command)
+        for name, meaning in _HOW_IT_RUNS.items():
+            add(name, str | None, None, meaning, None)
+    for field in (field for kind in kinds for field in dataclasses.fields(kind)):
+        typed = field.type if field.type in _PLAIN_TYPES else str | None
+        add(field.name, typed, field.default, field.metadata["help"], field.metadata["group"])
     command.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     return command
+
+
+def _with_choice(command: Command) -> Command:
+    @functools.wraps(command)
+    def run(*, model: str, device: str | None, precision: str | None, **others: Any) -> None:
+        from moodline.models.loading import Choice
+
+        command(model=Choice(model, device, precision) if device or precision else model, **others)
+
+    return run
 
 
 def with_training_options(command: Command) -> Command:

@@ -1,23 +1,51 @@
 """Score with a Hugging Face sentiment checkpoint."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+import polars as pl
 
-from moodline.errors import MoodlineError, optional
+from moodline.errors import MoodlineError
 from moodline.models.classes import neutral_of, ranks
 from moodline.models.pipeline import Matrix, Pipeline
-from moodline.models.pretrained import device, fetch, window_of
-from moodline.models.windows import Windows
+from moodline.models.pretrained import fetch, version_of, window_of
+from moodline.models.runtime import cores
+from moodline.models.tokens import Encoder, Tokens
+from moodline.models.windows import Frame, Windows
 
 _NAMES = {-2: "very negative", -1: "negative", 0: "neutral", 1: "positive", 2: "very positive"}
 
 
-def open_checkpoint(name: str, labels: Sequence[str] = ()) -> Pipeline:
+def open_checkpoint(
+    name: str, labels: Sequence[str], threads: int | None, device: str, precision: str | None
+) -> Pipeline:
     """`labels` names the outputs in order, for a checkpoint that does not."""
     config = fetch("AutoConfig", name)
+    classes = _outputs(name, config, labels)
+    order = list(range(len(classes)))
+    if found := ranks(classes):
+        order.sort(key=found.__getitem__)
+        classes = [_NAMES[found[index]] for index in order]
+
+    from moodline.models.on_torch.classifier import Classifier, fastest_float
+
+    encode, frame = _tokenizer(name, window_of(config))
+    precision = precision or fastest_float(device)
+    model = fetch("AutoModelForSequenceClassification", name, dtype="float32")
+    network = Classifier(model, device, precision, threads or cores())
+
+    def logits(windows: Tokens) -> Matrix:
+        return network(windows)[:, order]
+
+    classify = Windows(encode, frame, logits, neutral_of(classes))
+    version = version_of(name, config) + ("" if precision == "float32" else f"-{precision}")
+    if labels:
+        version += f":{','.join(labels)}"
+    return Pipeline(name, version, tuple(classes), (), classify, ordered=bool(found))
+
+
+def _outputs(name: str, config: Any, labels: Sequence[str]) -> list[str]:
     if not any(each.endswith("SequenceClassification") for each in config.architectures or []):
         raise MoodlineError(f"{name} does not classify texts. To train on it, use --base.")
     own = [config.id2label[index] for index in range(config.num_labels)]
@@ -30,23 +58,18 @@ def open_checkpoint(name: str, labels: Sequence[str] = ()) -> Pipeline:
             f"{name} calls its outputs {', '.join(own[:5])}, which could mean anything. Look them "
             f"up in its model card and list them in order: '{name}:negative,neutral,positive'."
         )
-    classes, order = list(labels or own), list(range(len(own)))
-    if found := ranks(classes):
-        order.sort(key=found.__getitem__)
-        classes = [_NAMES[found[index]] for index in order]
+    return list(labels or own)
 
-    torch = optional("torch", "train")
+
+def _tokenizer(name: str, window: int) -> tuple[Callable[[pl.Series], Tokens], Frame]:
     tokenizer = fetch("AutoTokenizer", name, split_special_tokens=True)
-    model = fetch("AutoModelForSequenceClassification", name, dtype=torch.float32).to(device())
+    word = tokenizer("a", return_special_tokens_mask=True)
+    frame = Frame.around(word["input_ids"], word["special_tokens_mask"], window)
+    if compiled := getattr(tokenizer, "backend_tokenizer", None):
+        return Encoder(compiled), frame
 
-    def run(ids: NDArray[np.int64]) -> Matrix:
-        with torch.inference_mode():
-            return np.asarray(model(torch.from_numpy(ids).to(device())).logits[:, order].cpu())
+    def encode(texts: pl.Series) -> Tokens:  # BERTweet's, for one, is written in Python
+        found = tokenizer(texts.to_list(), add_special_tokens=False, verbose=False)
+        return Tokens.of(found["input_ids"])
 
-    def encode(texts: list[str]) -> list[list[int]]:
-        return list(tokenizer(texts, verbose=False)["input_ids"])
-
-    added = tokenizer("a", return_special_tokens_mask=True)["special_tokens_mask"]
-    classify = Windows(encode, added, window_of(config), run, 1, neutral_of(classes))
-    version = str(getattr(config, "_commit_hash", None) or "local")[:8]
-    return Pipeline(name, version, tuple(classes), (), classify, ordered=bool(found))
+    return encode, frame

@@ -1,6 +1,8 @@
 """Model folders: `model.json`, beside weights and a tokenizer. Opening one runs no code."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,7 @@ from moodline.models.preparation import STEPS
 
 FORMAT = 2
 MANIFEST = "model.json"
+KINDS = ("linear", "weighted-sum", "trees", "transformer", "network")
 
 
 def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
@@ -24,12 +27,17 @@ def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
     (folder / MANIFEST).write_text(text + "\n", "utf-8")
 
 
-def open_folder(folder: Path, threads: int | None = None) -> Pipeline:
-    try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
-        if manifest["format"] > FORMAT or set(manifest["preparation"]) - set(STEPS):
-            raise MoodlineError(f"A newer moodline wrote the model {folder}. Upgrade to use it.")
-        classify = _classifier(folder, manifest, threads)
+def has_stages(folder: Path) -> bool:
+    """Whether the model is of the built-in transformer's kind, which can run on a GPU."""
+    with _or_damaged(folder):
+        return bool(_manifest(folder)["kind"] == "transformer")
+
+
+def open_folder(folder: Path, threads: int | None = None, device: str | None = None) -> Pipeline:
+    """With a `device`, torch runs a model that has stages."""
+    with _or_damaged(folder):
+        manifest = _manifest(folder)
+        classify = _classifier(folder, manifest, threads, device)
         if classify(pl.Series(["a"])).shape != (1, len(manifest["classes"])):
             raise ValueError("the weights do not fit the classes")
         offsets = {
@@ -47,21 +55,38 @@ def open_folder(folder: Path, threads: int | None = None) -> Pipeline:
             attend=getattr(classify, "attention", None) if manifest.get("attention") else None,
             trained_on=tuple(manifest.get("trained_on", ())),
         )
+
+
+@contextmanager
+def _or_damaged(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except MoodlineError:
         raise
     except Exception as error:  # tokenizers and ONNX Runtime raise nothing narrower
         raise MoodlineError(f"The model {folder} is damaged ({first_line(error)}).") from error
 
 
-def _classifier(folder: Path, manifest: dict[str, Any], threads: int | None) -> Classifier:
+def _manifest(folder: Path) -> dict[str, Any]:
+    manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
+    if (
+        manifest["format"] > FORMAT
+        or manifest["kind"] not in KINDS
+        or set(manifest["preparation"]) - set(STEPS)
+    ):
+        raise MoodlineError(f"A newer moodline wrote the model {folder}. Upgrade to use it.")
+    return manifest
+
+
+def _classifier(
+    folder: Path, manifest: dict[str, Any], threads: int | None, device: str | None
+) -> Classifier:
     if manifest["kind"] == "linear":
         return Linear.load(folder)
     if manifest["kind"] == "weighted-sum":
         return WeightedSum(folder, manifest["features"])
     if manifest["kind"] == "trees":
         return Trees(folder, manifest["features"], threads)
-    if manifest["kind"] in ("transformer", "network"):
-        from moodline.models.transformer import Transformer
+    from moodline.models.transformer import Transformer
 
-        return Transformer(folder, manifest["window"], threads, neutral_of(manifest["classes"]))
-    raise MoodlineError(f"A newer moodline wrote the model {folder}. Upgrade to use it.")
+    return Transformer(folder, manifest["window"], threads, neutral_of(manifest["classes"]), device)

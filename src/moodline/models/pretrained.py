@@ -1,12 +1,15 @@
 """Open a Hugging Face model, by name or from a folder, without running its code."""
 
+import hashlib
 import os
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from moodline.errors import MoodlineError, first_line, optional
 
 LONGEST_WINDOW = 510
+_MODEL_FILES = (".safetensors", ".bin", ".json", ".txt", ".model", ".codes")
 
 
 def fetch(kind: str, name: str, **settings: Any) -> Any:
@@ -36,3 +39,15 @@ def window_of(config: Any) -> int:
     """RoBERTa keeps two positions for itself, and XLNet says -1 for no limit."""
     positions = getattr(config, "max_position_embeddings", -1)
     return min(positions - 2, LONGEST_WINDOW) if positions > 0 else LONGEST_WINDOW
+
+
+def version_of(name: str, config: Any) -> str:
+    """The hub's commit, or a checksum of a folder's files."""
+    if not Path(name).is_dir():
+        return str(config._commit_hash)[:8]
+    whole = hashlib.sha256()
+    for path in sorted(Path(name).iterdir()):
+        if path.suffix in _MODEL_FILES and path.is_file():
+            with path.open("rb") as file:
+                whole.update(hashlib.file_digest(file, "sha256").digest())
+    return whole.hexdigest()[:8]

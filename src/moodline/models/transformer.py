@@ -1,46 +1,62 @@
-"""A transformer, or any other network, on ONNX Runtime: token ids in, logits out."""
+"""A model folder's transformer, or any other network: token ids in, logits out."""
 
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from moodline.models.batches import Network, of_one_length, side_by_side
 from moodline.models.pipeline import Matrix
 from moodline.models.runtime import cores, session
-from moodline.models.windows import Windows
+from moodline.models.tokens import Encoder, Tokens
+from moodline.models.windows import Frame, Windows
+
+BATCH_TOKENS = 768
 
 
-def as_written(tokenizer: Tokenizer) -> Tokenizer:
-    """Nothing is cut or padded, and a post that spells out "[SEP]" gets ordinary pieces."""
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
-    tokenizer.encode_special_tokens = True
-    return tokenizer
+class Graph:
+    """On ONNX Runtime. A batch is of one length: nothing is padded, so no post affects another."""
+
+    def __init__(self, graph: bytes, threads: int | None) -> None:
+        self._session, self._threads = session(graph), threads or cores()
+
+    def __call__(self, windows: Tokens) -> Matrix:
+        batches = of_one_length(windows.lengths, BATCH_TOKENS)
+        return side_by_side(self.output, windows, batches, self._threads)
+
+    def output(self, batch: Tokens, name: str = "logits") -> Matrix:
+        return np.asarray(self._session.run([name], {"input_ids": batch.matrix()})[0])
 
 
 class Transformer(Windows):
     def __init__(
-        self, folder: Path, window: int, threads: int | None = None, neutral: int | None = None
+        self,
+        folder: Path,
+        window: int,
+        threads: int | None = None,
+        neutral: int | None = None,
+        device: str | None = None,
     ) -> None:
-        # One thread a batch, and batches side by side, is faster than threads within a batch.
-        self._session = session((folder / "model.onnx").read_bytes())
-        stored = (folder / "tokenizer.json").read_bytes()
-        self._tokenizer = as_written(Tokenizer.from_buffer(stored))
-        added = self._tokenizer.encode("a").special_tokens_mask
-        super().__init__(self._ids, added, window, self._output, threads or cores(), neutral)
+        """With a `device`, torch runs the graph, which must be of the built-in model's kind."""
+        graph = (folder / "model.onnx").read_bytes()
+        network: Network
+        if device:
+            from moodline.models.on_torch.staged import Staged
 
-    def _ids(self, texts: list[str]) -> list[list[int]]:
-        return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts)]
-
-    def _output(self, ids: NDArray[np.int64], name: str = "logits") -> Matrix:
-        return np.asarray(self._session.run([name], {"input_ids": ids})[0])
+            network = Staged(graph, device)
+        else:
+            network = Graph(graph, threads)
+        self._tokenizer = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
+        encode, word = Encoder(self._tokenizer), self._tokenizer.encode("a")
+        frame = Frame.around(word.ids, word.special_tokens_mask, window)
+        super().__init__(encode, frame, network, neutral)
 
     def attention(self, text: str) -> pl.DataFrame:
         """The weight of each word, for a network that pools by attention. They sum to 1."""
+        assert isinstance(self.network, Graph)
         encoding = self._tokenizer.encode(text)
-        weights = self._output(np.array([encoding.ids], np.int64), "attention")[0]
+        weights = self.network.output(Tokens.of([encoding.ids]), "attention")[0]
         words = [text[start:end] for start, end in encoding.offsets]
         table = pl.DataFrame({"word": words, "weight": weights}).filter(pl.col("word") != "")
         return table.with_columns(pl.col("weight") / pl.sum("weight"))

@@ -1,73 +1,73 @@
-"""Feed texts to a network: long ones in windows, and in batches that need no padding."""
+"""Feed texts to a network, the long ones in windows."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from moodline.models.batches import Network
 from moodline.models.pipeline import Matrix, softmax
+from moodline.models.tokens import Integers, Tokens, spans
 
-BATCH_TOKENS = 768
 # In a long post, a window that voices an opinion outweighs a neutral one by up to 1 + 1 / this.
 _NEUTRAL_WEIGHT = 0.25
 
 
-class Windows:
-    """A batch holds windows of one length. Nothing is padded, so no post can affect another."""
+@dataclass(frozen=True)
+class Frame:
+    """The most tokens in a window, and those among them that open and close it."""
 
+    size: int
+    opening: Sequence[int]
+    closing: Sequence[int]
+
+    @classmethod
+    def around(cls, ids: list[int], added: list[int], size: int) -> "Frame":
+        """`ids` are those of a text of one word, and `added` marks the ones put around it."""
+        frame = cls(size, ids[: added.index(0)], ids[len(ids) - added[::-1].index(0) :])
+        if size <= len(frame.opening) + len(frame.closing):
+            raise ValueError(f"a window of {size} tokens holds no text")
+        return frame
+
+    def cut(self, texts: Tokens) -> tuple[Tokens, Integers]:
+        """Each whole text in equal windows that fit, and each text's first window."""
+        before, after = len(self.opening), len(self.closing)
+        counts = np.maximum(-(-texts.lengths // (self.size - before - after)), 1)
+        part = spans(np.zeros_like(counts), counts)
+        whole, parts = texts.lengths.repeat(counts), counts.repeat(counts)
+        inner = whole * (part + 1) // parts - whole * part // parts
+        lengths = np.maximum(inner + before + after, 1)
+        windows = Tokens(np.zeros(lengths.sum(), np.int64), lengths)
+        windows.ids[spans(windows.starts + before, inner)] = texts.ids
+        for place, token in enumerate(self.opening):
+            windows.ids[windows.starts + place] = token
+        for place, token in enumerate(self.closing, before):
+            windows.ids[windows.starts + inner + place] = token
+        return windows, counts.cumsum() - counts
+
+
+class Windows:
     def __init__(
         self,
-        encode: Callable[[list[str]], list[list[int]]],
-        added: list[int],
-        window: int,
-        run: Callable[[NDArray[np.int64]], Matrix],
-        threads: int,
+        encode: Callable[[pl.Series], Tokens],
+        frame: Frame,
+        network: Network,
         neutral: int | None,
     ) -> None:
-        """`added` marks the tokens that `encode` puts around a word. `run` takes ids to logits.
-
-        `neutral` is that class's column, if there is one.
-        """
-        self._encode, self._window, self._run = encode, window, run
-        self._threads, self._neutral = threads, neutral
-        self._before, self._after = added.index(0), added[::-1].index(0)
+        """`neutral` is that class's column, if there is one."""
+        self.encode, self.frame, self.network, self._neutral = encode, frame, network, neutral
 
     def __call__(self, texts: pl.Series) -> Matrix:
-        cut = [self._windows(ids) for ids in self._encode(texts.to_list())]
-        chances = softmax(self.logits([window for windows in cut for window in windows]))
+        windows, firsts = self.frame.cut(self.encode(texts))
+        chances = softmax(self.network(windows))
         if len(chances) == len(texts):
             return chances
-        starts = np.cumsum([0, *map(len, cut[:-1])])
         weights = np.full((len(chances), 1), 1 + _NEUTRAL_WEIGHT)
         if self._neutral is not None:
             weights -= chances[:, [self._neutral]]
-        merged = np.add.reduceat(chances * weights, starts) / np.add.reduceat(weights, starts)
+        merged = np.add.reduceat(chances * weights, firsts) / np.add.reduceat(weights, firsts)
         return np.asarray(merged, np.float32)
 
-    def logits(self, windows: list[list[int]]) -> Matrix:
-        lengths = np.array([len(window) for window in windows])
-        order = np.argsort(-lengths, kind="stable")
-        batches: list[NDArray[np.intp]] = []
-        for same in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
-            batches += np.array_split(same, min(len(same), -(-lengths[same].sum() // BATCH_TOKENS)))
-
-        def run(rows: NDArray[np.intp]) -> Matrix:
-            return self._run(np.array([windows[row] for row in rows], np.int64))
-
-        if len(batches) == 1:
-            return run(batches[0])
-        with ThreadPoolExecutor(self._threads) as workers:
-            return np.concatenate(list(workers.map(run, batches)))[np.argsort(order)]
-
-    def _windows(self, ids: list[int]) -> list[list[int]]:
-        """The whole post, in equal parts that fit, each between the start and end tokens."""
-        if len(ids) <= self._window:
-            return [ids]
-        last = len(ids) - self._after
-        opening, inner, closing = ids[: self._before], ids[self._before : last], ids[last:]
-        parts = -(-len(inner) // (self._window - self._before - self._after))
-        edges = [len(inner) * part // parts for part in range(parts + 1)]
-        return [[*opening, *inner[start:end], *closing] for start, end in pairwise(edges)]
+    def logits(self, windows: Sequence[Sequence[int]]) -> Matrix:
+        return self.network(Tokens.of(windows))

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from moodline.errors import MoodlineError
 from moodline.models.pretrained import fetch, window_of
-from moodline.models.transformer import as_written
+from moodline.models.tokens import as_written
 from moodline.training.networks.bodies import Convolution
 from moodline.training.networks.heads import Head
 from moodline.training.networks.network import Built, Network, highest, mean

@@ -1,0 +1,1 @@
+"""Networks that torch runs: Hugging Face checkpoints, and the built-in model on a GPU."""
