@@ -1,10 +1,12 @@
 """How much less a share says when one account wrote many of its posts."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from moodline.evaluation.batches import Keys, batches, runs
 from moodline.evaluation.intervals import student
 from moodline.evaluation.metrics import Labels, Numbers
 
@@ -12,87 +14,172 @@ _TINY = 1e-12
 _MOST_LEVERAGE = 0.9
 
 
-def sums(index: Labels, values: Numbers, size: int = 0) -> Numbers:
+def sums(index: Keys, values: Numbers, size: int = 0) -> Numbers:
     """The rows of `values`, added up by their index."""
-    totals = np.zeros((max(size, index.max(initial=-1) + 1), values.shape[1]))
+    totals = np.zeros((max(size, int(index.max()) + 1 if len(index) else 0), values.shape[1]))
     for column, each in enumerate(values.T):
         totals[:, column] = np.bincount(index, each, size)
     return totals
 
 
-def first_rows(*columns: pl.Series | Labels) -> Labels:
-    """For each row, the first row that has the same values: a quick way to number groups."""
-    keys = pl.DataFrame({f"key{number}": column for number, column in enumerate(columns)})
-    return (
-        keys.with_row_index()
-        .select(pl.first("index").over(keys.columns))
-        .to_numpy()[:, 0]
-        .astype(np.int64)
-    )
+def account_numbers(authors: pl.Series) -> pl.Series:
+    """Authors numbered in the order of their names. Those that have numbers keep them."""
+    return authors if authors.dtype == pl.UInt32 else authors.cast(pl.String).rank("dense")
 
 
-def standardised(hits: Numbers, shares: Numbers) -> Numbers:
-    """How far each post is from its share, in standard deviations."""
-    return np.asarray((hits - shares) / np.sqrt(np.maximum(shares * (1 - shares), _TINY)))
+@dataclass(frozen=True)
+class Tally:
+    """Posts by group and class."""
+
+    group: Keys
+    label: Keys
+    shape: tuple[int, int]
+    weights: Numbers | None = None
+
+    def _added(self, values: Numbers | None) -> Numbers:
+        cells = np.multiply(self.group, self.shape[1], dtype=np.intp)
+        cells += self.label
+        return np.bincount(cells, values, self.shape[0] * self.shape[1]).reshape(self.shape)
+
+    @cached_property
+    def counts(self) -> Labels:
+        return self._added(None).astype(np.int64)
+
+    @cached_property
+    def totals(self) -> Numbers:
+        return self.counts.astype(float) if self.weights is None else self._added(self.weights)
+
+    @cached_property
+    def squares(self) -> Numbers:
+        return self.totals if self.weights is None else self._added(self.weights**2)
+
+    @cached_property
+    def shares(self) -> Numbers:
+        """NaN for a group with nothing in it."""
+        with np.errstate(invalid="ignore"):
+            return np.asarray(self.totals / self.totals.sum(axis=1, keepdims=True))
 
 
 @dataclass(frozen=True)
 class Accounts:
-    """Who wrote each post, and how alike two posts of one account are."""
+    """Who wrote more than once, and how alike two posts of one account are."""
 
-    of_post: Labels
+    count: int
+    repeaters: list[tuple[Keys, Keys]]
+    """In batches: the posts of those accounts, in the accounts' order, and each one's number."""
     likeness: Numbers
     """Each class's intraclass correlation: 0 if authors make no difference, 1 if they make all."""
-    doubt: float
-    """What the accounts' part of a variance is multiplied by, because they are few."""
 
     @classmethod
-    def find(cls, authors: pl.Series, hits: Numbers) -> "Accounts | None":
+    def find(cls, authors: pl.Series, label: Keys, classes: int) -> "Accounts | None":
         """None if no account wrote twice, or one wrote it all. A post with no author is alone."""
-        rows = np.arange(len(authors))
-        of_post = np.where(authors.is_null().to_numpy(), rows, first_rows(authors))
-        count = int((of_post == rows).sum())
-        if count in (1, len(rows)):
+        numbers, named = account_numbers(authors), authors.is_not_null().arg_true().to_numpy()
+        count, repeaters, written = authors.null_count(), [], []
+        for account, rows in batches(numbers.drop_nulls().to_numpy(), named):
+            sizes = runs(account)[1]
+            count += len(sizes)
+            rows, sizes = rows[np.repeat(sizes > 1, sizes)], sizes[sizes > 1]
+            if len(rows):
+                account = np.repeat(np.arange(len(sizes), dtype=np.uint32), sizes)
+                repeaters.append((rows, account))
+                written.append(Tally(account, label[rows], (len(sizes), classes)).totals)
+        if count in (1, len(authors)):
             return None
-        return cls(of_post, _likeness(of_post, hits), float(student(count - 1)))
+        whole = np.array([np.count_nonzero(label == each) for each in range(classes)])
+        return cls(count, repeaters, _likeness(np.concatenate(written), whole))
+
+    def are(self, tally: Tally) -> bool:
+        """Whether the groups are the accounts under another name."""
+        return np.count_nonzero(tally.counts.sum(axis=1)) == self.count and all(
+            len(runs(tally.group[rows])[0]) == account[-1] + 1 for rows, account in self.repeaters
+        )
 
 
-def _likeness(of_post: Labels, hits: Numbers) -> Numbers:
+def _spread(shares: Numbers) -> Numbers:
+    return np.maximum(shares * (1 - shares), _TINY)
+
+
+def _squared_errors(counts: Numbers, shares: Numbers) -> Numbers:
+    """From rows of posts by class: how far they are from the shares, in variances."""
+    others = counts.sum(axis=1, keepdims=True) - counts
+    return np.asarray((counts * (1 - shares) ** 2 + others * shares**2) / _spread(shares))
+
+
+def _likeness(written: Numbers, whole: Labels) -> Numbers:
     """The mean agreement of pairs of posts, with each account weighted by how well it shows it."""
-    errors = standardised(hits, hits.mean(axis=0))
-    posts = np.bincount(of_post)
-    products = (sums(of_post, errors) ** 2 - sums(of_post, errors**2))[posts > 1]
+    posts, shares = written.sum(axis=1), whole / whole.sum()
+    products = (written - posts[:, None] * shares) ** 2 / _spread(shares)
+    products -= _squared_errors(written, shares)
     # The mean is made of these very accounts, which hides part of their spread.
-    seen = 1 - ((posts / len(hits)) ** 2).sum()
-    sizes, likeness = posts[posts > 1, None], np.ones(hits.shape[1])
+    seen = 1 - ((posts**2).sum() + whole.sum() - posts.sum()) / whole.sum() ** 2
+    of_size = np.bincount(posts.astype(np.intp))
+    [found] = of_size.nonzero()
+    products, sizes = sums(posts.astype(np.intp), products)[found], found[:, None]
+    pairs, likeness = of_size[sizes] * sizes * (sizes - 1.0), np.ones(len(whole))
     for _ in range(8):
         trust = 1 / (1 + (sizes - 1) * likeness) ** 2
-        agreement = (trust * products).sum(axis=0) / (trust * sizes * (sizes - 1)).sum(axis=0)
-        likeness = (agreement / seen).clip(0, 1)
+        likeness = ((trust * products).sum(axis=0) / (trust * pairs).sum(axis=0) / seen).clip(0, 1)
     return likeness
 
 
 def variances(
-    errors: Numbers, weights: Numbers, estimate: Labels, size: int, accounts: Accounts | None
+    tally: Tally, accounts: Accounts | None, signs: Keys | None = None, into: Keys | None = None
 ) -> Numbers:
-    """The variance of weighted sums of standardised errors: 1/n for a mean of independent posts.
+    """Of each group's shares, in units of share × (1 − share): 1/n for independent posts.
 
-    `estimate` says which of the `size` sums each post is in. The result is the larger of what
-    the accounts' usual likeness predicts, which holds for small groups, and the cluster-robust
-    estimate, which sees one busy account that is unlike the rest.
+    Or of sums of shares: each group goes, with its sign, `into` one. A sum's groups are neighbours.
+    The result is the larger of what the accounts' usual likeness predicts, which holds for small
+    groups, and the cluster-robust estimate, which sees one busy account that is unlike the rest.
     """
-    terms = errors * weights[:, None]
-    predicted = np.bincount(estimate, weights**2, size)[:, None]
-    robust = sums(estimate, terms**2, size)
-    if accounts:
-        cell = first_rows(estimate, accounts.of_post)
-        shared = np.bincount(cell)[cell] > 1
-        heads, cell = np.unique(cell[shared], return_inverse=True)
-        terms, weights = terms[shared], weights[shared]
-        weight = np.bincount(cell, weights)
-        pairs = np.bincount(estimate[heads], weight**2 - np.bincount(cell, weights**2), size)
-        predicted = predicted + accounts.doubt * accounts.likeness * pairs.clip(0)[:, None]
-        products = sums(cell, terms) ** 2 - sums(cell, terms**2)
-        unseen = 1 - np.minimum(np.abs(weight), _MOST_LEVERAGE)[:, None]
-        robust = robust + accounts.doubt * sums(estimate[heads], products / unseen, size)
-    return np.asarray(np.maximum(predicted, robust))
+    (groups, classes), totals = tally.shape, tally.totals.sum(axis=1)
+    into = np.arange(groups) if into is None else into
+    scale = (1 if signs is None else signs) / np.where(totals > 0, totals, 1)
+    shares, squares = np.nan_to_num(tally.shares), tally.squares * scale[:, None] ** 2
+    predicted = sums(into, squares.sum(axis=1, keepdims=True))
+    robust = sums(into, _squared_errors(squares, shares))
+    if not accounts:
+        return np.maximum(predicted, robust)
+    size, deviations = len(robust), np.sqrt(_spread(shares))
+    pairs, products = np.zeros(size), np.zeros(robust.shape)
+    for rows, account in accounts.repeaters:
+        account, group, label, weight, square, posts = _alike(tally, rows, account)
+        # A cell is an account's posts in one sum. Only those of several posts add anything.
+        starts, lengths = runs(account * size + into[group])
+        shared = np.add.reduceat(posts, starts) > 1
+        kept, estimate = np.repeat(shared, lengths), into[group[starts[shared]]]
+        cell, group = np.repeat(np.arange(len(estimate)), lengths[shared]), group[kept]
+        weight, square = weight[kept] * scale[group], square[kept] * scale[group] ** 2
+        own = np.bincount(cell, weight)
+        pairs += np.bincount(estimate, own**2 - np.bincount(cell, square), size)
+        unseen = 1 - np.minimum(np.abs(own), _MOST_LEVERAGE)
+        for each in range(classes):
+            errors = ((label[kept] == each) - shares[:, each][group]) / deviations[:, each][group]
+            cross = np.bincount(cell, errors * weight) ** 2 - np.bincount(cell, errors**2 * square)
+            products[:, each] += np.bincount(estimate, cross / unseen, size)
+    # The accounts' part grows because they are few.
+    doubt = student(accounts.count - 1)
+    predicted = predicted + doubt * accounts.likeness * pairs.clip(0)[:, None]
+    return np.asarray(np.maximum(predicted, robust + doubt * products))
+
+
+def _alike(
+    tally: Tally, rows: Keys, account: Keys
+) -> tuple[Keys, Keys, Keys, Numbers, Numbers, Keys]:
+    """Each distinct account, group and label in order, with its weight, squared weights and posts.
+
+    Sums of these come out the same whatever the order of the rows.
+    """
+    groups, classes = tally.shape
+    keys = (account.astype(np.int64) * groups + tally.group[rows]) * classes + tally.label[rows]
+    if tally.weights is None:
+        keys.sort()
+        starts, posts = runs(keys)
+        weight = square = posts.astype(float)
+    else:
+        order = keys.argsort()
+        keys, weights = keys[order], tally.weights[rows[order]]
+        starts, posts = runs(keys)
+        weight, square = np.add.reduceat(weights, starts), np.add.reduceat(weights**2, starts)
+    rest = keys[starts] // classes
+    account = rest // groups
+    return account, rest - account * groups, keys[starts] - rest * classes, weight, square, posts

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from moodline.evaluation.batches import Keys
 from moodline.evaluation.borrowing import borrowed_errors
 from moodline.evaluation.clusters import sums
 from moodline.evaluation.metrics import Labels, Numbers
@@ -47,17 +48,24 @@ class Corrected:
 
 
 def calibrate(chances: Numbers, rows: Labels, truth: Numbers) -> Calibration:
-    centred = chances - chances[rows].mean(axis=0)
-    seen = centred[rows]
-    ridge = _RIDGE * chances.var(axis=0).mean() + 1e-9
+    centre = chances[rows].mean(axis=0)
+    seen = chances[rows] - centre
+    ridge = _RIDGE * _variances(chances).mean() + 1e-9
     solver = np.linalg.solve(seen.T @ seen + ridge * np.eye(seen.shape[1]), seen.T)
-    predicted = truth.mean(axis=0) + centred @ (solver @ truth)
+    slopes = solver @ truth
+    predicted = chances @ slopes
+    predicted += truth.mean(axis=0) - centre @ slopes
     errors = truth - predicted[rows]
     leverage = 1 / len(rows) + np.einsum("ij,ji->i", seen, solver)
     return Calibration(predicted, rows, truth, errors, errors / (1 - leverage)[:, None])
 
 
-def unexplained(fit: Calibration, group: Labels, size: int) -> Numbers:
+def _variances(columns: Numbers) -> Numbers:
+    """One column at a time, which takes less memory."""
+    return np.array([each.var() for each in columns.T])
+
+
+def unexplained(fit: Calibration, group: Keys, size: int) -> Numbers:
     """The part of the labels' variance that the model leaves, in each group of the audit.
 
     Neither side falls below what three errors give, since an audit may have met none by luck.
@@ -71,7 +79,7 @@ def unexplained(fit: Calibration, group: Labels, size: int) -> Numbers:
     return scatter(fit.fresh_errors) / scatter(fit.truth)
 
 
-def correct(fit: Calibration, group: Labels, size: int) -> Corrected:
+def correct(fit: Calibration, group: Keys, size: int) -> Corrected:
     """Correct the shares of `size` groups. `group` is each post's."""
     posts = np.maximum(np.bincount(group, minlength=size), 1)
     inside = group[fit.rows]
@@ -85,7 +93,7 @@ def correct(fit: Calibration, group: Labels, size: int) -> Corrected:
     direct = (audited >= MIN_DIRECT) | (audited == posts) | (posts == len(group))
     if not direct.all():
         usual, doubt = borrowed_errors(
-            predicted, posts, error, audited, fit.predicted.var(axis=0), fit.fresh_errors
+            predicted, posts, error, audited, _variances(fit.predicted), fit.fresh_errors
         )
         unseen = (1 - audited / posts)[:, None]
         borrowed = predicted + (1 - unseen) * error + unseen * usual

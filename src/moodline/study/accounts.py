@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from moodline.evaluation.clusters import sums
-from moodline.evaluation.metrics import Numbers
+from moodline.evaluation.clusters import Tally, account_numbers
+from moodline.evaluation.metrics import Labels
 from moodline.study.groups import Grouped, scored_table
 
 _WIDER = 1.5
@@ -51,10 +51,11 @@ def summary(scored: Any) -> dict[str, Any] | None:
     }
 
 
-def _by_account(grouped: Grouped) -> Numbers:
+def _by_account(grouped: Grouped) -> Labels:
     """Each account's posts by class, the busiest first."""
     authors = grouped.posts.get_column("author", default=pl.Series().clear(grouped.posts.height))
-    named = authors.is_not_null().to_numpy()
-    account = authors.drop_nulls().cast(pl.String).rank("dense").cast(pl.Int64).to_numpy() - 1
-    written = sums(account, grouped.hits[named])
-    return written[np.argsort(-written.sum(axis=1), kind="stable")]
+    account = account_numbers(authors).drop_nulls().to_numpy()
+    label = grouped.tally.label[authors.is_not_null().to_numpy()]
+    written = Tally(account, label, (int(account.max(initial=0)) + 1, len(grouped.classes))).counts
+    posts = written.sum(axis=1)
+    return written[np.argsort(-posts, kind="stable")[: np.count_nonzero(posts)]]

@@ -8,7 +8,7 @@ from moodline.evaluation.intervals import wilson
 from moodline.evaluation.metrics import confusion, figures
 from moodline.posts.table import classes_of
 from moodline.study.audited import AnyAudit, matched
-from moodline.study.groups import positions, scored_table
+from moodline.study.groups import class_numbers, scored_table
 
 
 def accuracy(scored: Any, audit: AnyAudit) -> dict[str, Any]:
@@ -16,7 +16,7 @@ def accuracy(scored: Any, audit: AnyAudit) -> dict[str, Any]:
     table = scored_table(scored)
     found, classes = matched(audit, table), classes_of(table)
     pairs = pl.DataFrame({"true": found.labels, "predicted": table["label"]}).drop_nulls()
-    truth, predicted = (positions(column, pl.Series(classes)) for column in pairs)
+    truth, predicted = (class_numbers(column, classes).astype(int) for column in pairs)
     counts = confusion(truth, predicted, len(classes))
     low, high = wilson(pl.lit(float(counts.trace())), pl.lit(pairs.height))
     measured = figures(counts)

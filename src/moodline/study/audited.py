@@ -38,10 +38,12 @@ def audit_labels(audit: AnyAudit, table: pl.DataFrame) -> pl.Series:
 def chances_of(grouped: Grouped) -> np.ndarray:
     """The model's probabilities, or its labels in a table that has none."""
     names = [f"p_{name}" for name in grouped.classes]
-    if not set(names) <= set(grouped.posts.columns):
-        return grouped.hits
-    chances = grouped.posts.select(pl.col(names).cast(pl.Float64)).to_numpy()
-    return np.where(np.isnan(chances), grouped.hits, chances)
+    given = set(names) <= set(grouped.posts.columns)
+    chances = np.empty((grouped.posts.height, len(names)), order="F")
+    for number, (name, column) in enumerate(zip(names, chances.T, strict=True)):
+        column[:] = grouped.posts[name].cast(pl.Float64).to_numpy() if given else np.nan
+        np.copyto(column, grouped.tally.label == number, where=np.isnan(column))
+    return chances
 
 
 def calibration(grouped: Grouped, labels: pl.Series) -> Calibration | None:

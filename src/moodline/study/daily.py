@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 
+from moodline.evaluation.batches import Keys
 from moodline.evaluation.changes import swing
 from moodline.evaluation.metrics import Labels, Numbers
 from moodline.posts.table import counted
@@ -34,7 +35,7 @@ class Daily:
     shares: Numbers
     variances: Numbers
     swing: float
-    day_of_post: Labels
+    day_of_post: Keys
     """Its position in `days`."""
 
     @classmethod
@@ -56,7 +57,7 @@ class Daily:
             shares,
             variances,
             swing(shares, variances),
-            (held.cumsum() - 1)[grouped.group],
+            (held.cumsum() - 1).astype(np.int32)[grouped.group],
         )
 
     def compare(self, start: int, turn: int, end: int) -> pl.DataFrame:
@@ -64,7 +65,7 @@ class Daily:
         inside = (self.day_of_post >= start) & (self.day_of_post < end)
         after = self.day_of_post[inside] >= turn
         posts = self.grouped.posts.select("^(label|author)$").filter(inside)
-        part = replace(self.grouped, posts=posts, weights=np.ones(posts.height))
+        part = replace(self.grouped, posts=posts)
         sides = self.posts[start:turn], self.posts[turn:end]
         swings = self.swing * np.array([((side / side.sum()) ** 2).sum() for side in sides])
         return compare(part, ~after, after, more=swings).rename(_NAMES).select(*COMPARISON)

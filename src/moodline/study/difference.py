@@ -57,12 +57,12 @@ def compare(
     more: Numbers | float = 0,
 ) -> pl.DataFrame:
     """`first` and `second` mark posts. `labels` are an audit's. `more` adds to their variances."""
-    side = np.where(first, 0, np.where(second, 1, 2))
+    side = np.full(len(first), 2, np.uint8)
+    side[second], side[first] = 1, 0
     sides = replace(grouped, groups=pl.Series(range(3)), group=side)
     posts = sides.counts.sum(axis=1)[:2]
     # An account that is on both sides cancels out of the difference, in part.
-    signed = sides.parts * np.array([-1, 1, 0])[side]
-    joint = variances(sides.errors, signed, side // 2, 2, sides.accounts)[0]
+    joint = variances(sides.tally, sides.accounts, np.array([-1, 1, 0]), np.array([0, 0, 1]))[0]
     apart = sides.variances[:2]
     shares, spread = sides.shares[:2], apart * joint / apart.sum(axis=0)
     spread = np.maximum(spread, 1 / posts[:, None]) + np.reshape(more, (-1, 1))

@@ -1,5 +1,6 @@
 """How large an audit a margin takes."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any
 
@@ -39,13 +40,14 @@ def labels_needed(
         share = (correct(fit, grouped.group, 1).shares[0] * have + 1) / (have + 2)
         spread, left = share * (1 - share), unexplained(fit, grouped.group[fit.rows], 1)[0]
 
-    sizes = np.arange(min(MIN_AUDIT, posts), posts + 1)
-    sampling = 1 / sizes - 1 / posts
-    variance = grouped.variances[0] + left * sampling[:, None]
-    # Half of Wilson's interval.
-    reached = (Z * np.sqrt(variance * (spread + Z**2 * variance / 4)) / (1 + Z**2 * variance)).max(
-        1
-    )
-    needed = [int(sizes[ok.argmax()]) if ok.any() else None for ok in reached <= margins[:, None]]
+    def reached(size: int) -> float:
+        """Half of Wilson's interval."""
+        variance = grouped.variances[0] + left * (1 / size - 1 / posts)
+        half = Z * np.sqrt(variance * (spread + Z**2 * variance / 4)) / (1 + Z**2 * variance)
+        return float(half.max())
+
+    sizes = range(min(MIN_AUDIT, posts), posts + 1)
+    places = [bisect_left(sizes, -each, key=lambda size: -reached(size)) for each in margins]
+    needed = [sizes[place] if place < len(sizes) else None for place in places]
     plan = pl.DataFrame({"margin": margins, "labels": pl.Series(needed, dtype=pl.Int64)})
-    return plan.with_columns(more=(pl.col("labels") - have).clip(0), best_margin=reached[-1])
+    return plan.with_columns(more=(pl.col("labels") - have).clip(0), best_margin=reached(posts))
