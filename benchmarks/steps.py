@@ -12,7 +12,7 @@ from moodline.training.attempts import attempt
 from moodline.training.corpus import read_corpus
 from moodline.training.learning import task_for
 from moodline.training.methods import METHODS
-from moodline.training.recipe import recipe_for
+from moodline.training.recipe import language_shares, recipe_for
 from moodline.training.settings import Settings
 from moodline.training.splits import split
 
@@ -42,7 +42,9 @@ def scores(posts: pl.DataFrame, method: str, changes: list[str]) -> list[float]:
     corpus = read_corpus(posts, settings, Options())
     part, found = split(corpus, settings).main, []
     for change in changes:
-        recipe = recipe_for(method, part.train["text"], Settings(steps=change), None)
+        recipe = recipe_for(
+            method, language_shares(part.train["text"]), Settings(steps=change), None
+        )
         fitted = attempt(method, task_for(recipe, part, corpus, seed=0), recipe.values({}), None)
         found.append(100 * fitted.validation["macro_f1"])
     return found

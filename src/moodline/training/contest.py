@@ -14,7 +14,7 @@ from moodline.options import listing
 from moodline.scoring.output import check_not_input
 from moodline.training.experiment import Experiment, Outcome
 from moodline.training.methods import DOWNLOADING, METHODS
-from moodline.training.recipe import check_method, check_used, recipe_for
+from moodline.training.recipe import check_method, check_used, language_shares, recipe_for
 from moodline.training.settings import Settings
 from moodline.training.trained import Trained
 
@@ -85,9 +85,9 @@ def _folders(trained: Iterable[Entry]) -> dict[Entry, str]:
 
 def run_contest(listed: list[Entry], experiment: Experiment, models: Path | None) -> Contest:
     """Each model is saved in `models` as soon as it is trained."""
-    texts, settings = experiment.splits.main.train["text"], experiment.learner.settings
+    shares = language_shares(experiment.splits.main.train["text"])
     recipes = {
-        entry: recipe_for(entry.method, texts, settings, entry.base)
+        entry: recipe_for(entry.method, shares, experiment.learner.settings, entry.base)
         for entry in listed
         if entry.method
     }

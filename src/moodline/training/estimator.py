@@ -17,7 +17,7 @@ from moodline.models.protocol import SENTIMENTS
 from moodline.posts.repair import repair
 from moodline.training.corpus import gather
 from moodline.training.learning import Learner
-from moodline.training.recipe import check_method, check_used, recipe_for
+from moodline.training.recipe import check_method, check_used, language_shares, recipe_for
 from moodline.training.settings import Settings
 from moodline.training.splits import split
 
@@ -79,7 +79,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if len(corpus.classes) != len(classes):
             raise MoodlineError("A class has only empty texts.")
         part = split(corpus, settings).main
-        recipe = recipe_for(method, part.train["text"], settings, self.base)
+        recipe = recipe_for(method, language_shares(part.train["text"]), settings, self.base)
         self.model_ = Learner(corpus, settings).learn(recipe, part)
         self.classes_, self.class_prior_ = classes, counts / counts.sum()
         return self

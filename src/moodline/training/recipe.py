@@ -90,9 +90,15 @@ def check_used(methods: list[str], settings: Settings) -> None:
         )
 
 
-def recipe_for(method: str, texts: pl.Series, settings: Settings, base: str | None) -> Recipe:
+def language_shares(texts: pl.Series) -> dict[str, float]:
     found = language.detect(prepare(texts))
-    shares = {code: float((found == code).sum()) / len(found) for code in language.LANGUAGES}
+    return {code: float((found == code).sum()) / len(found) for code in language.LANGUAGES}
+
+
+def recipe_for(
+    method: str, shares: dict[str, float], settings: Settings, base: str | None
+) -> Recipe:
+    """`shares` are the `language_shares` of the training posts."""
     lang = "es" if shares["es"] > shares["en"] else "en"
     seen = [code for code in BASES if shares[code] >= _COVERED]
     is_open = settings.languages == "any" or shares["other"] >= _MANY_OTHERS

@@ -12,7 +12,7 @@ from moodline.models.protocol import SENTIMENTS
 from moodline.options import listing
 from moodline.sources.reading import Input
 from moodline.training.experiment import Experiment
-from moodline.training.recipe import check_method, check_used, recipe_for
+from moodline.training.recipe import check_method, check_used, language_shares, recipe_for
 from moodline.training.settings import divide
 from moodline.training.trained import Trained, check_folder
 
@@ -31,7 +31,7 @@ def train(
     of `Settings` and of `Options`.
     """
     settings, options = divide(given)
-    method, folder = check_method(method), None if output is None else Path(output)
+    method, folder = check_method(method), None if output is None else Path(output).expanduser()
     check_used([method], settings)
     base, *others = listing(settings.base) or [""]
     if others:
@@ -39,7 +39,9 @@ def train(
     if folder:
         check_folder(folder)
     experiment = Experiment.prepare(source, settings, options)
-    recipe = recipe_for(method, experiment.splits.main.train["text"], settings, base)
+    recipe = recipe_for(
+        method, language_shares(experiment.splits.main.train["text"]), settings, base
+    )
     experiment.announce([recipe])
     with experiment.resumable(folder) as resumable:
         model = cast(Trained, resumable.run(recipe).model)

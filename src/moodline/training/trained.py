@@ -35,7 +35,7 @@ class Trained:
         return cls(manifest | {"version": version}, files)
 
     @cached_property
-    def _pipeline(self) -> Pipeline:
+    def pipeline(self) -> Pipeline:
         with TemporaryDirectory() as folder:
             return open_folder(self.save(folder))
 
@@ -53,14 +53,14 @@ class Trained:
 
     @property
     def attention(self) -> Callable[[str], pl.DataFrame] | None:
-        return self._pipeline.attention
+        return self.pipeline.attention
 
     @property
     def trained_on(self) -> tuple[str, ...]:
         return tuple(self.manifest.get("trained_on", ()))
 
     def predict(self, texts: Iterable[str | None]) -> pl.DataFrame:
-        return self._pipeline.predict(texts)
+        return self.pipeline.predict(texts)
 
     def save(self, folder: str | PathLike[str]) -> Path:
         """Write a model folder. It may replace a trained model, and nothing else."""
