@@ -44,6 +44,14 @@ def test_a_damaged_store_is_one_line(file, content):
         Labels(file(content, "labels/labels.sqlite").parent)
 
 
+@pytest.mark.parametrize("damage", ["DELETE FROM collection", "UPDATE tasks SET classes = '['"])
+def test_so_is_one_with_damaged_rows(stored, damage):
+    with closing(sqlite3.connect(stored / "labels" / "labels.sqlite")) as database, database:
+        database.execute(damage)
+    with pytest.raises(MoodlineError, match="cannot be used"):
+        Labels(stored / "labels").status()
+
+
 def test_colleagues_with_the_same_posts_draw_the_same_audit(posts, tmp_path):
     one = label(posts, tmp_path / "one", audit=9)
     other = label(posts.reverse(), tmp_path / "other", audit=9)

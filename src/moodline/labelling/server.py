@@ -1,6 +1,7 @@
 """Serve the review page on loopback, to the one browser tab that was given its address."""
 
 import secrets
+import socket
 import tomllib
 from importlib.resources import files
 from typing import Any
@@ -13,7 +14,10 @@ from moodline.labelling.desk import Desk, checked_name
 from moodline.labelling.store import Store
 
 HOST = "127.0.0.1"
+LARGEST_REQUEST = 10_000
 
+# Windows' registry can give these other types, under which a browser refuses them.
+_TYPES = {"index.html": "text/html", "page.css": "text/css", "page.js": "text/javascript"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; "
@@ -32,12 +36,15 @@ def wording() -> dict[str, Any]:
 
 def application(store: Store, secret: str, start: dict[str, Any], show_handles: bool) -> Flask:
     """Everything lies under the secret, which other sites and other users cannot know."""
-    app = Flask(__name__, static_folder="page", static_url_path=f"/{secret}")
+    app = Flask(__name__, static_folder=None)
     # Naming the hosts stops a site that points its own name at this computer.
-    app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=10_000)
+    app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=LARGEST_REQUEST)
 
     def desk() -> Desk:
-        asked = request.get_json()
+        try:
+            asked = request.get_json()
+        except RecursionError:
+            abort(400)
         if not isinstance(asked, dict):
             abort(400)
         person = checked_name(asked.get("person"))
@@ -58,8 +65,11 @@ def application(store: Store, secret: str, start: dict[str, Any], show_handles: 
         return {"error": str(error)}, 400
 
     @app.get(f"/{secret}/")
-    def page() -> Response:
-        return app.send_static_file("index.html")
+    @app.get(f"/{secret}/<name>")
+    def page(name: str = "index.html") -> Response:
+        if name not in _TYPES:
+            abort(404)
+        return Response((files(__package__) / "page" / name).read_bytes(), mimetype=_TYPES[name])
 
     @app.get(f"/{secret}/start")
     def begin() -> dict[str, Any]:
@@ -88,7 +98,9 @@ def application(store: Store, secret: str, start: dict[str, Any], show_handles: 
 
 
 class _Quiet(WSGIRequestHandler):
-    def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
+    timeout = 60
+
+    def log(self, type: str, message: str, *args: Any) -> None:
         """A line for each key would bury the address."""
 
 
@@ -98,5 +110,10 @@ def listen(
     """A server that is ready to run, and the page's address."""
     secret = secrets.token_urlsafe(18)
     app = application(store, secret, start, show_handles)
-    server = make_server(HOST, port, app, threaded=True, request_handler=_Quiet)
-    return server, f"http://{HOST}:{server.server_port}/{secret}/"
+    # Werkzeug's own socket would ask DNS for this computer's name, and on Windows share its port.
+    try:
+        with socket.create_server((HOST, port)) as ours:
+            server = make_server(HOST, port, app, True, request_handler=_Quiet, fd=ours.fileno())
+    except OSError:
+        raise MoodlineError(f"Port {port} is in use or not allowed. Choose another.") from None
+    return server, f"http://{HOST}:{server.port}/{secret}/"

@@ -79,8 +79,8 @@ class Store:
                     f"A newer moodline wrote the labels in {folder} (format {version}). "
                     "Upgrade to use them."
                 )
-            (description,) = database.execute("SELECT description FROM collection").fetchone()
-        self.collection: dict[str, Any] = json.loads(description)
+            (description,) = database.execute("SELECT max(description) FROM collection").fetchone()
+            self.collection: dict[str, Any] = json.loads(description or "")
 
     @classmethod
     def create(cls, folder: Path, posts: pl.DataFrame, description: dict[str, Any]) -> "Store":
@@ -111,7 +111,7 @@ class Store:
         try:
             with closing(sqlite3.connect(self.folder / FILE, _PATIENCE)) as database, database:
                 yield database
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
             raise MoodlineError(f"The labels in {self.folder} cannot be used: {error}.") from None
 
     def table(self, query: str, *values: object) -> pl.DataFrame:
@@ -128,10 +128,10 @@ class Store:
     def tasks(self) -> dict[str, Task]:
         with self.transaction() as database:
             rows = database.execute("SELECT * FROM tasks ORDER BY purpose").fetchall()
-        return {
-            purpose: Task(purpose, json.loads(classes), size, json.loads(origin))
-            for purpose, classes, size, origin in rows
-        }
+            return {
+                purpose: Task(purpose, json.loads(classes), size, json.loads(origin))
+                for purpose, classes, size, origin in rows
+            }
 
     def queue(self, purpose: str) -> pl.DataFrame:
         """A task's posts in order, each with its first label."""
