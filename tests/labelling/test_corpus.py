@@ -7,7 +7,7 @@ import pytest
 import moodline
 from moodline import MoodlineError
 from moodline.labelling.session import label
-from moodline.labelling.tasks import _withheld
+from moodline.labelling.withholding import withheld
 
 
 def test_the_export_says_where_each_label_came_from(labels, work):
@@ -37,6 +37,30 @@ def test_an_audit_drawn_after_review_leaves_the_corpus(posts, folder, work, capl
     assert labels.status()["audit"]["labelled"] == 0
 
 
+def test_an_audit_in_another_folder_stays_out_too(posts, tmp_path, command, caplog):
+    def audited(folder, among):
+        return set(label(among, tmp_path / folder, "vader", audit=20)._store.queue("audit")["text"])
+
+    corpus = label(posts, tmp_path / "corpus", "fast")
+    corpus.export()
+    label(posts.with_columns(text="Nothing like it, " + pl.col("id")), tmp_path / "other", audit=5)
+    assert corpus.export().shape == (360, 4)
+
+    beside = audited("beside", posts[:200].drop("id"))
+    assert "20 of the audit's posts are in an earlier export" in caplog.text
+    exported = corpus.export()
+    assert set(exported["text"]) == set(posts["text"]) - beside
+    assert exported["audit_digests"].count() == 20
+
+    far, target = audited("far/away", posts[200:]), tmp_path / "corpus.csv"
+    command(
+        "label", "-o", corpus._store.folder, "--export", target, "--keep-out", tmp_path / "far/away"
+    )
+    assert set(pl.read_csv(target)["text"]) == set(posts["text"]) - beside - far
+    with pytest.raises(MoodlineError, match="holds no audit"):
+        corpus.export(keep_out=corpus)
+
+
 def test_no_copy_of_an_audit_post_is_exported(folder):
     whole = "The night ferry was late again and nobody told us why"
     forms = [
@@ -64,7 +88,7 @@ def test_quotations_and_cut_reposts_are_withheld_too():
         whole[:25] + "st week",
     ]
     posts = pl.DataFrame({"text": texts, "post": [1, 2, 3, 4], "original": [1, 2, 3, 4]})
-    assert _withheld(posts, 1).to_list() == [1, 2, 3]
+    assert withheld(posts, 1).to_list() == [1, 2, 3]
 
 
 def test_balance_keeps_peoples_labels_first(labels, work):

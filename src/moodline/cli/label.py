@@ -53,6 +53,9 @@ def label(
     reviewed_only: Annotated[
         bool, _instead("Export only people's labels.", "--reviewed-only")
     ] = False,
+    keep_out: Annotated[
+        list[Path] | None, _instead("Export no post of this folder's audit. Can be repeated.")
+    ] = None,
     to_sheet: Annotated[Path | None, _instead("Write an .xlsx or .csv file to fill in.")] = None,
     from_sheet: Annotated[Path | None, _instead("Store the labels of a filled sheet.")] = None,
     status: Annotated[bool, _instead("Show progress and agreement.", "--status")] = False,
@@ -62,8 +65,8 @@ def label(
     """Label posts in your browser: an audit that corrects shares, or a corpus to train on."""
     from moodline.scoring.output import check_target
 
-    if (balance or reviewed_only) and not export:
-        raise MoodlineError("--balance and --reviewed-only go with --export FILE.")
+    if (balance or reviewed_only or keep_out) and not export:
+        raise MoodlineError("--balance, --reviewed-only and --keep-out go with --export FILE.")
     if export:
         check_target(export, filter(None, [*(files or []), words, from_sheet]))
     labels = moodline.label(
@@ -88,7 +91,9 @@ def label(
             "Fill in the column label, then use --from-sheet."
         )
     if export:
-        corpus = labels.export(export, balance=balance, reviewed_only=reviewed_only)
+        corpus = labels.export(
+            export, balance=balance, reviewed_only=reviewed_only, keep_out=keep_out or ()
+        )
         counted = [
             terminal.counted(dict(corpus[column].value_counts().sort(column).rows()))
             for column in ("label", "label_source")

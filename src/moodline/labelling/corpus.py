@@ -1,6 +1,8 @@
 """The labelled posts that `train` reads: people's labels where there are any, else first labels."""
 
 import logging
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -9,13 +11,16 @@ from moodline.errors import MoodlineError
 from moodline.evaluation.labelled import digests
 from moodline.labelling.store import AUDIT, PERSON, REVIEW, Store
 from moodline.labelling.verdicts import verdicts
+from moodline.labelling.withholding import withheld_by_others
 
 log = logging.getLogger(__name__)
 
 _BY_PERSON = pl.col("label_source") == PERSON
 
 
-def corpus(store: Store, *, balance: bool = False, reviewed_only: bool = False) -> pl.DataFrame:
+def corpus(
+    store: Store, balance: bool, reviewed_only: bool, keep_out: Sequence[Path]
+) -> pl.DataFrame:
     """`post`, `id`, `text`, `label` and `label_source`, in the store's random order."""
     task = store.tasks().get(REVIEW)
     if task is None:
@@ -32,7 +37,9 @@ def corpus(store: Store, *, balance: bool = False, reviewed_only: bool = False) 
         label=pl.coalesce("said", "label"),
         label_source=pl.when(has_said).then(pl.lit(PERSON)).otherwise("label_source"),
     )
+    elsewhere, audits = withheld_by_others(store, keep_out)
     reasons = {
+        "in another folder's audit, or copies": pl.col("post").is_in(elsewhere.implode()),
         "disputed": pl.col("tied"),
         "skipped": pl.col("seen") & ~has_said,
         "no label": pl.col("label").is_null(),
@@ -51,12 +58,13 @@ def corpus(store: Store, *, balance: bool = False, reviewed_only: bool = False) 
     if counted:
         log.info("Left out of the corpus: %s.", counted.replace(":", ""))
     posts = posts.select("post", "id", "text", "label", "label_source")
-    return _with_audit_digests(posts, store) if AUDIT in store.tasks() else posts
+    audited = pl.concat([store.queue(AUDIT)["text"], *audits])
+    return _with_audit_digests(posts, audited) if len(audited) else posts
 
 
-def _with_audit_digests(posts: pl.DataFrame, store: Store) -> pl.DataFrame:
+def _with_audit_digests(posts: pl.DataFrame, audited: pl.Series) -> pl.DataFrame:
     """Deal the audit posts' digests out over the rows, so that self-training can leave them out."""
-    marks = digests(store.queue(AUDIT)["text"]).to_list()
+    marks = digests(audited).to_list()
     cells = [" ".join(marks[row :: posts.height]) or None for row in range(posts.height)]
     return posts.with_columns(audit_digests=pl.Series(cells, dtype=pl.String))
 

@@ -88,15 +88,21 @@ class Labels:
         *,
         balance: bool = False,
         reviewed_only: bool = False,
+        keep_out: str | PathLike[str] | Sequence[str | PathLike[str]] = (),
     ) -> pl.DataFrame:
-        """The corpus for `train`: `id`, `text`, `label` and `label_source`. No audit post."""
+        """The corpus for `train`: `id`, `text`, `label` and `label_source`. No audit post.
+
+        That goes for audits in this folder, in the folders beside it, and in those of `keep_out`.
+        """
         if path is not None:
             path = Path(path).expanduser()
             check_target(path, [])
             digest = path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest()
             if digest in self._store.collection["inputs"].values():
                 raise MoodlineError(f"{path} is an input. Choose another output.")
-        posts = corpus(self._store, balance=balance, reviewed_only=reviewed_only)
+        named = [keep_out] if isinstance(keep_out, str | PathLike) else keep_out
+        folders = [Path(folder).expanduser() for folder in named]
+        posts = corpus(self._store, balance, reviewed_only, folders)
         if path is not None:
             write_table(posts.drop("post"), path)
         with self._store.transaction() as database:

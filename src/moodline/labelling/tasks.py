@@ -9,16 +9,13 @@ import polars as pl
 from moodline._version import __version__
 from moodline.errors import MoodlineError
 from moodline.labelling.first_labels import SPANISH, Labeller, first_labels
-from moodline.labelling.matching import letters
 from moodline.labelling.store import AUDIT, REVIEW, Store
+from moodline.labelling.withholding import exported_before, withheld
 from moodline.models.loading import NAMES
-from moodline.posts.patterns import CUT
 
 log = logging.getLogger(__name__)
 
-_POST, _WORDS = pl.col("post"), pl.col("words")
-# Fewer letters than this may be shared by chance.
-_TELLING = 20
+_POST = pl.col("post")
 
 
 def draw_audit(store: Store, size: int, classes: Sequence[str]) -> None:
@@ -34,8 +31,7 @@ def draw_audit(store: Store, size: int, classes: Sequence[str]) -> None:
         log.info("The audit keeps its %s posts.", f"{earlier.size:,}")
         size = earlier.size
     queue = posts.head(size).select("post", label=None, label_source=None)
-    withheld = _withheld(posts, size)
-    store.set_task(AUDIT, classes, queue, {}, withheld.to_list())
+    store.set_task(AUDIT, classes, queue, {}, withheld(posts, size).to_list())
     log.info(
         "The audit is %s random posts of %s (%s), to be labelled %s.",
         f"{queue.height:,}",
@@ -43,8 +39,7 @@ def draw_audit(store: Store, size: int, classes: Sequence[str]) -> None:
         store.described,
         ", ".join(classes),
     )
-    exported = store.table("SELECT post FROM exported")["post"]
-    if overlap := exported.is_in(withheld.implode()).sum():
+    if overlap := exported_before(store):
         log.warning(
             "%s of the audit's posts are in an earlier export. Export again before you train.",
             f"{overlap:,}",
@@ -71,7 +66,7 @@ def propose(
     if is_built_in and earlier and (earlier.origin, earlier.classes) == (origin, list(classes)):
         return
     posts = store.posts()
-    free = ~_POST.is_in(_withheld(posts, audit.size if audit else 0).implode())
+    free = ~_POST.is_in(withheld(posts, audit.size if audit else 0).implode())
     posts = posts.filter(free & (pl.col("original") == _POST))
     queue = posts.select("post", label=None, label_source=None)
     if not posts.is_empty():
@@ -88,21 +83,3 @@ def _check_classes(store: Store, purpose: str, classes: Sequence[str]) -> None:
             f"People have labelled this {purpose} as {', '.join(task.classes)}, so its classes "
             "cannot change. Choose a new folder."
         )
-
-
-def _withheld(posts: pl.DataFrame, size: int) -> pl.Series:
-    """The audit's posts, their copies and reposts, and posts that quote one or stop short in it."""
-    if not size:
-        return posts["post"].clear()
-    posts = posts.with_columns(words=letters(posts["text"]))
-    long = posts.filter(_WORDS.str.len_chars() >= _TELLING)
-    audited = long.filter(pl.col("original") <= size)["words"]
-    opening = _WORDS.str.head(_TELLING).alias("opening")
-    cut = long.filter(pl.col("text").str.contains(CUT)).with_columns(opening)
-    pairs = cut.join(audited.to_frame().with_columns(opening), "opening")
-    related = [
-        long.filter(_WORDS.str.contains_any(pl.lit(audited).implode()))["original"],
-        pairs.filter(pl.col("words_right").str.starts_with(_WORDS))["original"],
-    ]
-    original = pl.col("original")
-    return posts.filter((original <= size) | original.is_in(pl.concat(related).implode()))["post"]
