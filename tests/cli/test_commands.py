@@ -117,7 +117,7 @@ def test_a_bad_option_is_refused_before_scoring(
     file(LABELLED)
     file("date,event\n2021-03-04,Strike\n", "dated.csv")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("moodline.analysis.score_collection", None)
+    monkeypatch.setattr("moodline.models.pipeline.Pipeline.predict", None)
     status, _, notices = command("analyze", "posts.csv", "-o", "study", "-m", "fast", option, value)
     assert status == 1
     assert cause in notices.splitlines()[-1]

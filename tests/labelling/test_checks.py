@@ -75,3 +75,9 @@ def test_the_command(command, labels, tmp_path):
     assert (
         "is an input" in command("audit", tmp_path / "corpus.csv", "-o", tmp_path / "corpus.csv")[2]
     )
+
+
+def test_a_label_map_means_what_it_does_elsewhere(command, file):
+    source = file("text,label\nI love it,b\nI hate it,a\nSo awful,a\n")
+    out = command("audit", source, "--label-map", "a=negative,b=positive", "--json")[1]
+    assert json.loads(out)["classes"] == {"negative": 2, "positive": 1}

@@ -7,6 +7,7 @@ import typer
 
 import moodline
 from moodline.cli import terminal
+from moodline.cli.evaluate import LabelColumn, LabelMap
 from moodline.cli.shared import AsJson, Files, with_options
 from moodline.errors import how_to_install
 
@@ -22,7 +23,8 @@ def audit(
     model: Annotated[
         str | None, typer.Option("--model", "-m", help="The model that helps to find wrong labels.")
     ] = None,
-    label_column: Annotated[str | None, typer.Option(help="The column of labels.")] = None,
+    label_column: LabelColumn = None,
+    label_map: LabelMap = None,
     top: Annotated[int, typer.Option(min=0, help="How many suspect labels to show.")] = 10,
     show_handles: Annotated[
         bool, typer.Option("--show-handles", help="Show handles and links in posts.")
@@ -35,6 +37,7 @@ def audit(
         files,
         model,
         label_column=label_column,
+        label_map=label_map,
         top=top,
         output=output,
         show_handles=show_handles,

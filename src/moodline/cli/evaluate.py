@@ -8,6 +8,11 @@ import moodline
 from moodline.cli import terminal
 from moodline.cli.shared import AsJson, Files, ModelName, with_options
 
+LabelColumn = Annotated[str | None, typer.Option(help="The column of labels.")]
+LabelMap = Annotated[
+    str | None, typer.Option(help="What labels mean, as in 0=negative,1=neutral,2=positive.")
+]
+
 _NAMES = {
     "accuracy": "Accuracy",
     "macro_f1": "Macro F1",
@@ -25,10 +30,8 @@ def evaluate(
     split: Annotated[
         str | None, typer.Option(help="Only the rows of this split, such as test.")
     ] = None,
-    label_column: Annotated[str | None, typer.Option(help="The column of true labels.")] = None,
-    label_map: Annotated[
-        str | None, typer.Option(help="What labels mean, as in 0=negative,1=neutral,2=positive.")
-    ] = None,
+    label_column: LabelColumn = None,
+    label_map: LabelMap = None,
     as_json: AsJson = False,
     **options: Any,
 ) -> None:

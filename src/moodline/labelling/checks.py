@@ -1,5 +1,6 @@
 """How far a labelled file can be trusted."""
 
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,8 +21,8 @@ from moodline.posts.hiding import without_handles
 from moodline.posts.table import WAITING, Status, set_aside, status_counts
 from moodline.scoring.output import check_target, write_table
 from moodline.sources.reading import Collection, Input
+from moodline.training.corpus import MAX_CLASSES
 
-MOST_CLASSES = 50
 IMBALANCED = 3
 """From this ratio of the commonest class to the rarest."""
 SUSPECT = 0.1
@@ -38,6 +39,7 @@ def audit(
     model: ModelChoice | None = None,
     *,
     label_column: str | None = None,
+    label_map: str | Mapping[str, str] | None = None,
     top: int = 10,
     output: str | PathLike[str] | None = None,
     show_handles: bool = False,
@@ -49,9 +51,12 @@ def audit(
     `default` unless the file is large.
     """
     read, collection = read_labelled(source, Options(**options), label_column)
-    if output is not None:
-        check_target(Path(output), collection.paths)
-    posts, left_out = _usable(read, collection)
+    target = None if output is None else Path(output).expanduser()
+    if target:
+        check_target(target, collection.paths)
+    posts, left_out = _usable(
+        read.with_columns(label=as_named(read["label"], label_map)), collection
+    )
     posts = posts.with_columns(group=copies(posts))
     # Copies would vouch for each other.
     distinct = posts.unique(["group", "label"], keep="first", maintain_order=True)
@@ -66,9 +71,9 @@ def audit(
     if not show_handles:
         flagged = flagged.with_columns(without_handles(pl.col("text")))
     flagged = flagged.sort(pl.when("suspect").then("chance"), "group", "row", nulls_last=True)
-    if output is not None:
+    if target:
         columns = ["row", "id", "text", "label", "split", "likely", "chance", *_PROBLEMS, "group"]
-        write_table(flagged.select(columns), Path(output))
+        write_table(flagged.select(columns), target)
 
     classes = dict(
         posts.group_by("label").len().sort("len", "label", descending=[True, False]).rows()
@@ -109,7 +114,6 @@ def _usable(posts: pl.DataFrame, collection: Collection) -> tuple[pl.DataFrame, 
         sizes = [source.rows for source in collection.sources]
         posts = posts.with_columns(split=names.gather(np.repeat(np.arange(len(names)), sizes)))
     posts = posts.with_row_index("row", 1).with_columns(
-        as_named(posts["label"], {}).alias("label"),
         pl.col("status").replace(Status.DUPLICATE.value, None),
         _SPLIT.replace("", None),
     )
@@ -120,9 +124,9 @@ def _usable(posts: pl.DataFrame, collection: Collection) -> tuple[pl.DataFrame, 
     usable = posts.filter(WAITING)
     if usable.is_empty():
         raise MoodlineError("No row has both a text and a label.")
-    if (classes := usable["label"].n_unique()) > MOST_CLASSES:
+    if (classes := usable["label"].n_unique()) > MAX_CLASSES:
         raise MoodlineError(
-            f"The labels take {classes:,} values, and the limit is {MOST_CLASSES} classes. "
+            f"The labels take {classes:,} values, and the limit is {MAX_CLASSES} classes. "
             "See --label-column."
         )
     return usable, status_counts(posts)
