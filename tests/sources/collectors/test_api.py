@@ -1,3 +1,4 @@
+import gzip
 import logging
 from contextlib import closing
 
@@ -65,6 +66,29 @@ def test_a_strange_page_is_not_taken_for_the_end(x, collect, out, body):
     with pytest.raises(MoodlineError, match="not a page of posts"):
         collect("x", "tram")
     assert not out.exists()
+
+
+@pytest.mark.parametrize(
+    ("packing", "cause"), [("gzip", "limit of 32 MiB"), ("gzip, gzip", "not asked for")]
+)
+def test_a_response_past_the_limit_stops_the_run(x, collect, out, packing, cause):
+    x.faults = {
+        1: Reply(body=gzip.compress(b" " * (33 << 20), 1), headers={"Content-Encoding": packing})
+    }
+    with pytest.raises(MoodlineError, match=cause):
+        collect("x", "tram")
+    assert not out.exists()
+
+
+def test_a_packed_response_is_read_and_one_nested_too_deep_is_tried_again(x, collect, out):
+    page = b'{"data": [{"id": "1", "text": "says passenger 7"}], "meta": {}}'
+    x.faults = {
+        1: Reply(body=b"[" * 100_000),
+        2: Reply(500, b"[" * 100_000, {"Retry-After": "1 Mar 99999999999999999999 12:00 GMT"}),
+        3: Reply(body=gzip.compress(page), headers={"Content-Encoding": "gzip"}),
+    }
+    collect("x", "tram")
+    assert passengers(out) == [7]
 
 
 def test_a_token_that_a_server_repeats_is_hidden(x, collect, out, caplog):

@@ -1,13 +1,49 @@
+import re
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
+import moodline
 from moodline.errors import MoodlineError
 from moodline.sources.collectors.collection import open_collection
 from moodline.sources.collectors.query import read_stamp
 from tests.sources.collectors.files import lines, passengers
 from tests.sources.collectors.servers import invent
+from tests.sources.collectors.stream import event
+
+FORMAT_1 = Path(__file__).parent / "format_1"
+"""The first two of four invented posts, as format 1 stored them from each service."""
+
+
+@pytest.mark.parametrize(
+    ("service", "arguments"),
+    [
+        ("x", ["x", "tram", "--archive"]),
+        ("bluesky", ["bluesky", "tram"]),
+        ("mastodon", ["mastodon", "#tranvía"]),
+        ("jetstream", ["bluesky", "tram", "--follow"]),
+    ],
+)
+def test_format_1_is_read_and_resumed(request, collect, out, service, arguments):
+    server, start = request.getfixturevalue(service), datetime(2026, 3, 2, tzinfo=UTC)
+    posts = invent(4, start, timedelta(seconds=-10 if service == "jetstream" else 10))
+    server.posts, server.events = posts, [event(post) for post in posts]
+    stored = FORMAT_1 / f"{service}.jsonl"
+    assert moodline.read(stored)["text", "time"].rows() == [(p.text, p.time) for p in posts[:2]]
+
+    out.write_bytes(re.sub(rb"http://127[.\d:]+", server.url.encode(), stored.read_bytes()))
+    collect(*arguments, "--limit", 4)
+    assert passengers(out) == [0, 1, 2, 3]
+
+
+def test_a_newer_format_is_refused_by_name(x, collect, out):
+    out.write_bytes((FORMAT_1 / "x.jsonl").read_bytes().replace(b'collection":1', b'collection":2'))
+    for use in (lambda: collect("x", "tram", "--archive"), lambda: moodline.read(out)):
+        with pytest.raises(MoodlineError, match="newer moodline"):
+            use()
 
 
 def test_a_line_holds_the_query_the_time_and_the_whole_response(x, collect, out):

@@ -9,16 +9,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from filelock import FileLock, Timeout
 
 from moodline.errors import MoodlineError
+from moodline.sources.collectors.api import LARGEST_RESPONSE
 from moodline.sources.collectors.query import stamp
 from moodline.sources.payloads import COLLECTION_FORMAT
 
 log = logging.getLogger("moodline")
+
+_LONGEST_LINE = 4 * LARGEST_RESPONSE  # in ASCII, an emoji takes three times its bytes
 
 Position = dict[str, Any]
 """Where a service goes on from. Empty at the start; `None` stands for the end."""
@@ -60,7 +64,9 @@ class Collection:
         """Pass each saved response to `remember`, and mend the end of the file."""
         self._file.seek(0)
         size, raw = 0, b"\n"
-        for number, raw in enumerate(self._file, start=1):
+        for number, raw in enumerate(iter(partial(self._file.readline, _LONGEST_LINE), b""), 1):
+            if len(raw) == _LONGEST_LINE:
+                raise self._unusable(number)
             try:
                 line = json.loads(raw)
             except (ValueError, RecursionError):
@@ -87,7 +93,13 @@ class Collection:
         return ours and not raw.endswith(b"\n")
 
     def _check(self, line: object, number: int) -> None:
-        if not isinstance(line, dict) or line.get("moodline_collection") != COLLECTION_FORMAT:
+        if not isinstance(line, dict) or not isinstance(line.get("moodline_collection"), int):
+            raise self._unusable(number)
+        if (version := line["moodline_collection"]) > COLLECTION_FORMAT:
+            raise MoodlineError(
+                f"A newer moodline wrote {self._file.name} (format {version}). Upgrade to go on."
+            )
+        if not isinstance(line.get("next"), dict | None):
             raise self._unusable(number)
         if any(line.get(key) != value for key, value in self._header.items()):
             query = json.dumps(line.get("query"), ensure_ascii=False)
@@ -106,6 +118,7 @@ def open_collection(
     path: Path, service: str, query: dict[str, Any], remember: Callable[[Any], object]
 ) -> Iterator[Collection]:
     """Lock a collection and resume it, or start one. A run that saves nothing leaves no file."""
+    path = path.expanduser()
     if path.is_dir() or path.suffix.lower() != ".jsonl":
         raise MoodlineError(f"-o {path} must name a file that ends in .jsonl.")
     path.parent.mkdir(parents=True, exist_ok=True)

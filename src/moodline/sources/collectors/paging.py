@@ -99,7 +99,7 @@ class _Walk:
                 self._check_progress(position, following, ids)
         except MoodlineError:
             raise
-        except (LookupError, TypeError, AttributeError, ValueError):
+        except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
             raise MoodlineError(
                 f"{search.api.name} sent a response that is not a page of posts. {RESUME}"
             ) from None

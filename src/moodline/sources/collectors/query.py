@@ -8,7 +8,7 @@ from typing import Any, Self
 from zoneinfo import ZoneInfo
 
 from moodline.errors import MoodlineError
-from moodline.options import Options
+from moodline.options import Options, listing
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,11 @@ class Query:
         """Build a query from the command's options. Both days are included."""
         if not text.strip():
             raise MoodlineError("The query is empty.")
+        if text.encode(errors="ignore").decode() != text:
+            raise MoodlineError("The query holds bytes that are not text in this terminal.")
         first, last = Options(since=since, until=until, tz=tz).days
         start, end = _midnight(first, tz), _midnight(last and last + timedelta(days=1), tz)
-        codes = {code.strip().lower() for given in lang for code in given.split(",")}
+        codes = {code.lower() for given in lang for code in listing(given)}
         for code in codes:
             if not re.fullmatch("[a-z]{2,3}", code):
                 raise MoodlineError(f"--lang {code} is not a language code such as en or es.")

@@ -64,5 +64,5 @@ def _epoch(written: str) -> float | None:
         return float(written)
     try:
         return (read_stamp(written) or parsedate_to_datetime(written)).timestamp()
-    except ValueError:
+    except (ValueError, OverflowError):
         return None

@@ -11,7 +11,7 @@ from websockets.sync.client import connect
 from websockets.typing import Subprotocol
 
 from moodline.errors import MoodlineError
-from moodline.sources.collectors.api import USER_AGENT
+from moodline.sources.collectors.api import LARGEST_RESPONSE, USER_AGENT
 from moodline.sources.collectors.retries import Retries, asked_wait, is_passing
 from moodline.sources.jetstream_events import POSTS, Event, read_event
 
@@ -23,7 +23,6 @@ OVERLAP_US = 5_000_000  # events arrive slightly out of order, and servers' cloc
 SILENCE = 60.0
 _GAP_US = 60_000_000
 _SMALLEST_TIME_CURSOR = 10**15  # anything less is read as a sequence number
-_LARGEST_FRAME = 32 << 20
 
 
 def subscribe(url: str, time_us: int | None) -> Generator[tuple[Any, Event]]:
@@ -69,7 +68,7 @@ def _events(url: str, time_us: int | None) -> Iterator[tuple[Any, Event]]:
         f"{url if is_v1 else url.removesuffix(V2_PATH) + V2_PATH}?{urlencode(params)}",
         subprotocols=None if is_v1 else [Subprotocol("xrpc.v1.json")],
         user_agent_header=USER_AGENT,
-        max_size=_LARGEST_FRAME,
+        max_size=LARGEST_RESPONSE,
         close_timeout=1,
     ) as socket:
         while True:
