@@ -9,8 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 from safetensors.numpy import load, save
 
-from moodline.models.linear import Features, Indices
+from moodline.models.linear import Features
 from moodline.models.pipeline import Matrix, softmax
+from moodline.posts.strings import Indices
 
 TOKEN = r"\[[a-z]+\]|[#@]?\w+(?:'\w+)?|[:;=]-?[()]|<3|\S"
 """A trained model's word: also a placeholder, a hashtag, an emoticon, or any other mark."""

@@ -1,14 +1,17 @@
 """Tell English and Spanish from every other language."""
 
 from collections.abc import Collection
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from moodline.models import lookup
 from moodline.models.linear import Linear
 from moodline.models.preparation import ANY_HANDLE
+from moodline.posts import strings
+from moodline.posts.strings import Indices, Mask, Texts
 
 FOLDER = Path(__file__).parent / "builtin" / "language"
 LANGUAGES = ("en", "es", "other")
@@ -22,8 +25,12 @@ _TELLING = (
     "of for be by my your who how but our were been would their",
     "y los las pero muy hay ya yo cuando también qué hoy ahora más sin fue están",
 )
+_TELLING_WORDS = lookup.Words(" ".join(_TELLING).split())
+_TOLD = np.repeat([2, 0, 1], [1, *(len(words.split()) for words in _TELLING)])
+"""The language of each telling word, after "other" for any word that is not one."""
 _ENOUGH_TELLING = 2
-_THREE_WORDS = r"\p{L}\S* .*\p{L}\S* .*\p{L}"  # one or two, like "brilliant day", leave a doubt
+# One or two, like "brilliant day", leave a doubt.
+_THREE_WORDS = r"^(?:\P{L}*\p{L}[^ ]* ){2}\P{L}*\p{L}"
 _OTHER_SCRIPT = r"[\p{L}--\p{Latin}]"
 _OTHER_LETTERS = 4  # fewer are usually a face, like ¯\_(ツ)_/¯
 
@@ -33,27 +40,39 @@ def _classifier() -> Linear:
     return Linear.load(FOLDER)
 
 
-def without_numbers(texts: pl.Series) -> pl.Series:
-    return texts.str.replace_all(r"[0-9]+", " ")
+def without_numbers(texts: Texts) -> Texts:
+    return strings.replace(texts, r"[0-9]+", " ")
 
 
 def detect(prepared: pl.Series, expected: Collection[str] = LANGUAGES[:2]) -> pl.Series:
     """One of LANGUAGES for each text. A text in doubt is taken for an expected one."""
-    padded = " " + prepared + " "
-    chances = np.zeros((len(prepared), len(LANGUAGES)), np.float32)
-    for index, words in enumerate(_TELLING):
-        found = padded.str.extract_many([f" {word} " for word in words.split()], overlapping=True)
-        chances[:, index] = found.list.len()
-    doubtful = chances.max(axis=1) < _ENOUGH_TELLING
-    chances[doubtful] = _classifier()(without_numbers(prepared.filter(doubtful)))
-    other = chances[:, 2] > SURE_OF_OTHER
-    unsigned = prepared.filter(other).str.replace_all(ANY_HANDLE, "", literal=True)
-    other[other] = unsigned.str.contains(_THREE_WORDS).to_numpy()
-    rows = prepared.str.contains(_OTHER_SCRIPT).arg_true()
-    mixed = prepared.gather(rows).str.replace_all(ANY_HANDLE, "", literal=True)
-    letters, latin = mixed.str.count_matches(_OTHER_SCRIPT), mixed.str.count_matches(r"\p{Latin}")
-    only_words = (latin == 0) & mixed.str.contains(rf"{_OTHER_SCRIPT}{{2}}")
-    other[rows] |= (only_words | (letters >= _OTHER_LETTERS) & (2 * letters > latin)).to_numpy()
+    found = strings.measured(prepared, partial(_languages, expected=expected))
+    return strings.named(LANGUAGES, found)
+
+
+def _languages(texts: Texts, expected: Collection[str]) -> Indices:
+    words, rows = strings.split(texts, " ")
+    cells = rows * len(LANGUAGES) + _TOLD.take(_TELLING_WORDS.places(words))
+    counts = np.bincount(cells, minlength=len(texts) * len(LANGUAGES))
+    chances = counts.reshape(-1, len(LANGUAGES)).astype(np.float32)
+    chances[:, 2] = 0
+    if (doubtful := np.maximum(chances[:, 0], chances[:, 1]) < _ENOUGH_TELLING).any():
+        chances[doubtful] = _classifier().chances(without_numbers(strings.chosen(texts, doubtful)))
+    if (other := chances[:, 2] > SURE_OF_OTHER).any():
+        other[other] = strings.contains(_unsigned(texts, other), _THREE_WORDS)
+    if (mixed := strings.contains(texts, _OTHER_SCRIPT)).any():
+        other[mixed] |= _in_other_script(_unsigned(texts, mixed))
     for index, code in enumerate(LANGUAGES[:2]):
-        chances[:, index] *= (code in expected) | (chances[:, index] > SURE_OF_OTHER)
-    return pl.Series(LANGUAGES).gather(np.where(other, 2, chances[:, :2].argmax(axis=1)))
+        if code not in expected:
+            chances[:, index] *= chances[:, index] > SURE_OF_OTHER
+    return np.where(other, 2, chances[:, 1] > chances[:, 0])
+
+
+def _unsigned(texts: Texts, rows: Mask) -> Texts:
+    return strings.replace(strings.chosen(texts, rows), ANY_HANDLE, "")
+
+
+def _in_other_script(texts: Texts) -> Mask:
+    letters, latin = strings.count(texts, _OTHER_SCRIPT), strings.count(texts, r"\p{Latin}")
+    only_words = (latin == 0) & strings.contains(texts, rf"{_OTHER_SCRIPT}{{2}}")
+    return np.asarray(only_words | (letters >= _OTHER_LETTERS) & (2 * letters > latin))

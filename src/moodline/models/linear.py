@@ -1,21 +1,21 @@
 """A linear model on words and word pairs. It keeps its words, so no hash function is involved."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from safetensors.numpy import load, save
 
+from moodline.models import lookup
 from moodline.models.pipeline import Matrix, softmax
+from moodline.posts import strings
+from moodline.posts.strings import Indices, Texts
 
-Indices = NDArray[np.int64]
-
-_BATCH = 4096
 _TOKEN = (
     r"@user|[:;=]'?-?[()dp/](?-u:\B)|[:;=]-?[()dp]|<3|\p{L}+(?:'\p{L}+)?|[0-9]+|[!?\p{So}]|\.\."
 )
@@ -23,9 +23,8 @@ _TOKEN = (
 
 def tokens(texts: pl.Series, pattern: str = _TOKEN) -> tuple[pl.Series, Indices]:
     """Every word, emoji and emoticon of every text, and the row that each is from."""
-    lists = texts.str.extract_all(pattern)
-    rows = np.repeat(np.arange(len(texts)), lists.list.len().to_numpy())
-    return lists.explode(empty_as_null=False), rows
+    found, rows = strings.matches(texts, pattern)
+    return cast(pl.Series, found), rows
 
 
 @dataclass(frozen=True)
@@ -38,34 +37,36 @@ class Features:
     pattern: str = _TOKEN
 
     @cached_property
-    def _numbers(self) -> pl.DataFrame:
-        return pl.Series("word", self.words, pl.String).to_frame().with_row_index("number", 1)
+    def _words(self) -> lookup.Words:
+        return lookup.Words(self.words)
+
+    @cached_property
+    def _pairs(self) -> lookup.Numbers:
+        return lookup.Numbers(self.pairs)
 
     def __len__(self) -> int:
         return 1 + len(self.words) + len(self.pairs)
 
-    def numbered(self, texts: pl.Series) -> tuple[Indices, Indices]:
+    def numbered(self, texts: Texts) -> tuple[Indices, Indices]:
         """Each token's feature, and its row."""
-        found, rows = tokens(texts, self.pattern)
-        known = found.to_frame("word").join(self._numbers, "word", "left", maintain_order="left")
-        return known["number"].fill_null(0).cast(pl.Int64).to_numpy(), rows
+        found, rows = strings.matches(texts, self.pattern)
+        return self._words.places(found), rows
 
     def paired(self, words: Indices, rows: Indices) -> tuple[Indices, Indices]:
         """Each pair of neighbouring tokens, and its row."""
         within = rows[1:] == rows[:-1]
         return (words[:-1] * (len(self.words) + 1) + words[1:])[within], rows[1:][within]
 
-    def of(self, texts: pl.Series) -> tuple[Indices, Indices]:
+    def of(self, texts: Texts) -> tuple[Indices, Indices]:
         """Every occurrence of a feature in the texts, and its row."""
         words, rows = self.numbered(texts)
         if not len(self.pairs):
             return words, rows
         pairs, pair_rows = self.paired(words, rows)
-        order = np.argsort(pairs)  # a search in order stays in the processor's cache
-        pairs, pair_rows = pairs[order], pair_rows[order]
-        places = np.searchsorted(self.pairs, pairs).clip(max=len(self.pairs) - 1)
-        known = self.pairs[places] == pairs
-        return np.r_[words, places[known] + 1 + len(self.words)], np.r_[rows, pair_rows[known]]
+        places = self._pairs.places(pairs)
+        known = np.flatnonzero(places > 0)
+        found = np.concatenate([words, places.take(known) + len(self.words)])
+        return found, np.concatenate([rows, pair_rows.take(known)])
 
 
 def strength(rows: Indices, texts: int) -> NDArray[np.float64]:
@@ -81,15 +82,11 @@ class Linear:
     bias: Matrix
 
     def __call__(self, texts: pl.Series) -> Matrix:
-        if len(texts) <= _BATCH:
-            return self._batch(texts)
-        batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
-        with ThreadPoolExecutor(pl.thread_pool_size()) as workers:
-            return np.concatenate(list(workers.map(self._batch, batches)))
+        return strings.measured(texts, self.chances)
 
-    def _batch(self, texts: pl.Series) -> Matrix:
+    def chances(self, texts: Texts) -> Matrix:
         found, rows = self.features.of(texts)
-        sums = [np.bincount(rows, weights[found], len(texts)) for weights in self.weights]
+        sums = [np.bincount(rows, weights.take(found), len(texts)) for weights in self.weights]
         return softmax((np.array(sums) * strength(rows, len(texts))).T + self.bias)
 
     def save(self, folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -9,12 +10,14 @@ from numpy.typing import NDArray
 
 from moodline.errors import MoodlineError
 from moodline.models.classes import polarities
-from moodline.models.preparation import BASIC, has_content, prepare
+from moodline.models.preparation import BASIC, prepare, with_content
+from moodline.posts import strings
 from moodline.posts.repair import repair
 from moodline.posts.table import Status
 from moodline.sources.raw import series
 
 MAX_CHARACTERS = 1_000_000
+_STATUSES = (Status.EMPTY.value, Status.LANGUAGE.value, Status.SCORED.value)
 
 Matrix = NDArray[np.float32]
 Classifier = Callable[[pl.Series], Matrix]
@@ -54,38 +57,51 @@ class Pipeline:
         # Languages are told apart after the basic steps, so a model with others needs both.
         is_basic, repaired = self.preparation == BASIC, repair(as_series(texts))
         keys = prepare(repaired) if is_basic else repaired.fill_null("")
-        distinct = keys.unique(maintain_order=True)
+        distinct, places = _distinct(keys)
         prepared = distinct if is_basic else prepare(distinct, self.preparation)
-        content = has_content(prepared)
-        offsets = pl.zeros(len(distinct), eager=True)
-        if self.detect:
-            offsets = self.detect(distinct if is_basic else prepare(distinct)).replace_strict(
-                self.neutral_offsets, default=None, return_dtype=pl.Float64
-            )
-        covered = content & offsets.is_not_null()
+        content = strings.measured(prepared, with_content)
+        offsets = self._offsets(distinct, is_basic)
+        covered = content & ~np.isnan(offsets)
         chances = np.full((len(distinct), len(self.classes)), np.nan, np.float32)
         if covered.any():
-            chances[covered.to_numpy()] = self.classify(prepared.filter(covered))
-            neutral = np.array(self.classes) == "neutral"
-            chances *= np.exp(np.outer(offsets.to_numpy(), neutral))
+            chances[covered] = self.classify(
+                prepared if covered.all() else prepared.filter(covered)
+            )
+            if "neutral" in self.classes:
+                chances[:, self.classes.index("neutral")] *= np.exp(offsets)
             chances /= chances.sum(axis=1, keepdims=True)
+        return self._table(chances[places], (content.astype(np.int8) + covered)[places])
 
-        declined = (
-            pl.when(content)
-            .then(pl.lit(Status.LANGUAGE.value))
-            .otherwise(pl.lit(Status.EMPTY.value))
-        )
-        steps = polarities(self.classes) if self.ordered else np.nan
+    def _offsets(self, texts: pl.Series, is_prepared: bool) -> NDArray[np.float64]:
+        """NaN for a text in a language that is not covered."""
+        if not self.detect:
+            return np.zeros(len(texts))
+        languages = self.detect(texts if is_prepared else prepare(texts))
+        return np.array(list(map(self.neutral_offsets.get, languages.to_list())), float)
+
+    @cached_property
+    def _polarities(self) -> NDArray[np.float64]:
+        return np.array(polarities(self.classes) if self.ordered else np.nan)
+
+    def _table(self, chances: Matrix, statuses: NDArray[np.int8]) -> pl.DataFrame:
+        is_scored = statuses == _STATUSES.index(Status.SCORED)
+        labels = np.where(is_scored, chances.argmax(axis=1), len(self.classes))
         numbers = {f"p_{name}": chances[:, index] for index, name in enumerate(self.classes)}
-        numbers["polarity"] = (chances * steps).sum(axis=1).astype(np.float32)
-        scores = pl.DataFrame(numbers, nan_to_null=True).select(
-            pl.when(covered).then(pl.Series(self.classes).gather(chances.argmax(1))).alias("label"),
-            pl.all(),
-            status=pl.when(covered).then(pl.lit(Status.SCORED.value)).otherwise(declined),
+        numbers["polarity"] = (chances * self._polarities).sum(axis=1).astype(np.float32)
+        return pl.DataFrame(
+            [
+                strings.named([*self.classes, None], labels, "label"),
+                *(pl.Series(name, each, nan_to_null=True) for name, each in numbers.items()),
+                strings.named(_STATUSES, statuses, "status"),
+            ]
         )
-        if len(distinct) == len(keys):
-            return scores
-        return scores[keys.replace_strict(distinct, np.arange(len(distinct)))]
+
+
+def _distinct(texts: pl.Series) -> tuple[pl.Series, NDArray[np.integer] | slice]:
+    """Each text once, and where to find each of the given ones among those."""
+    if len(texts) > 1 and len(distinct := texts.unique(maintain_order=True)) < len(texts):
+        return distinct, texts.replace_strict(distinct, np.arange(len(distinct))).to_numpy()
+    return texts, slice(None)
 
 
 def as_series(texts: Iterable[str | None]) -> pl.Series:
@@ -94,8 +110,6 @@ def as_series(texts: Iterable[str | None]) -> pl.Series:
         # Whatever is not a string, such as pandas' NaN, holds no text.
         texts = series([str(text) if isinstance(text, str) else None for text in listed])
     texts = texts.cast(pl.String)
-    if (texts.str.len_bytes() > MAX_CHARACTERS).any() and (
-        texts.str.len_chars() > MAX_CHARACTERS
-    ).any():
+    if texts.estimated_size() > MAX_CHARACTERS and (texts.str.len_chars() > MAX_CHARACTERS).any():
         raise MoodlineError(f"A post is over the limit of {MAX_CHARACTERS:,} characters.")
     return texts

@@ -2,51 +2,68 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import groupby
 from string import ascii_lowercase
+from typing import Any
 
 import polars as pl
 
 from moodline.models.steps import words
+from moodline.posts import strings
 from moodline.posts.patterns import HANDLE, LINK, REPOST_PREFIX
+from moodline.posts.strings import Mask, Text, Texts
 
 ANY_HANDLE = "@user"
 
-Step = Callable[[pl.Expr], pl.Expr]
+Step = Callable[[Any], Any]
+"""One of BASIC takes `Texts`, and any other a Polars expression."""
 
 _INVISIBLE = r"[\p{Cf}\x{FE00}-\x{FE0F}\x{1F3FB}-\x{1F3FF}\x{FFFD}]"
-_STRETCHED = ascii_lowercase + "!?"
+# Polars' patterns have no back-references, so each letter has a group of its own.
+_STRETCHED = [f"[{letter}]" for letter in ascii_lowercase + "!?"]
+_THRICE = "|".join(letter * 3 for letter in _STRETCHED)
+_RUNS = "|".join(f"({letter * 2}){letter}{{1,14}}" for letter in _STRETCHED)
+_TWICE = "".join(f"${group + 1}" for group in range(len(_STRETCHED)))
+_ODD_SPACES = r"[\s\p{Cc}]{2,}|[\s\p{Cc}--\x20]"
+_PLAIN_WORD = r"(?:^|\s)[A-Za-z]+(?:\s|$)"
+_NO_CONTENT = rf"^(?:{LINK}|\[link\]|{HANDLE}|{_INVISIBLE}|\s)*$"
 
 
-def _characters(text: pl.Expr) -> pl.Expr:
+def _characters(texts: Texts) -> Texts:
     """One spelling for quotes, styled letters and emoji, whatever their skin tone."""
-    plain = text.str.replace_many(list("’‘´`“”«»"), list("''''\"\"\"\""))
-    return plain.str.normalize("NFKC").str.replace_all(_INVISIBLE, "")
+
+    def plain(texts: Texts) -> Texts:
+        # NFKC would spell out the ellipsis too, but most posts can then do without it.
+        for marks, spelling in (("[’‘´`]", "'"), ("[“”«»]", '"'), ("…", "...")):
+            texts = strings.replace(texts, marks, spelling)
+        return strings.replace(strings.normalize(texts, "NFKC"), _INVISIBLE, "")
+
+    return strings.having(texts, r"[^\x00-\x7f]|`", plain)
 
 
-def _links(text: pl.Expr) -> pl.Expr:
-    return text.str.replace_all(LINK, " ")
+def _links(texts: Texts) -> Texts:
+    return strings.replace(texts, LINK, " ")
 
 
-def _handles(text: pl.Expr) -> pl.Expr:
-    own = text.str.replace(REPOST_PREFIX, "")
-    return own.str.replace_all(rf"(?:{HANDLE}\s*)+", f" {ANY_HANDLE} ")
+def _handles(texts: Texts) -> Texts:
+    own = strings.replace(texts, REPOST_PREFIX, "")
+    return strings.replace(own, rf"(?:{HANDLE}\s*)+", f" {ANY_HANDLE} ")
 
 
-def _hashtags(text: pl.Expr) -> pl.Expr:
+def _hashtags(texts: Text) -> Text:
     """Split words that are joined by capitals or underscores, and drop the hash sign."""
-    split = text.str.replace_all(r"(\p{Ll})(\p{Lu})", "$1 $2")
-    split = split.str.replace_all(r"(\p{Lu})(\p{Lu}\p{Ll}{2})", "$1 $2")
-    return split.str.replace_many(["#", "_"], [" ", " "])
+    split = strings.replace(texts, r"(\p{Ll})(\p{Lu})", "$1 $2")
+    split = strings.replace(split, r"(\p{Lu})(\p{Lu}\p{Ll}{2})", "$1 $2")
+    return strings.replace(split, "[#_]", " ")
 
 
-def _lowercase(text: pl.Expr) -> pl.Expr:
-    return text.str.to_lowercase()
+def _stretching(texts: Texts) -> Texts:
+    """Shorten 'sooooo' to 'soo'."""
+    return strings.having(texts, _THRICE, lambda found: strings.replace(found, _RUNS, _TWICE))
 
 
-def _stretching(text: pl.Expr) -> pl.Expr:
-    """Shorten 'sooooo' to 'soo'. The regex engine has no back-references, so runs are listed."""
-    runs = [(letter * n, letter * 2) for n in range(16, 2, -1) for letter in _STRETCHED]
-    return text.str.replace_many(dict(runs), leftmost=True)
+def _single_spaces(texts: Texts) -> Texts:
+    return strings.strip(strings.replace(texts, _ODD_SPACES, " "), " ")
 
 
 def _hashtag_words(text: pl.Expr) -> pl.Expr:
@@ -99,7 +116,7 @@ STEPS: dict[str, Step] = {
     "number-placeholders": _number_placeholders,
     **_in_each_language(words.emoji_names),
     "shouting": _shouting,
-    "lowercase": _lowercase,
+    "lowercase": strings.lowercase,
     "stretching": _stretching,
     **_in_each_language(words.spelling),
     **_in_each_language(words.senses),
@@ -113,17 +130,37 @@ STEPS: dict[str, Step] = {
 """In the order in which they work together."""
 BASIC = ("characters", "links", "handles", "hashtags", "lowercase", "stretching")
 """The built-in models' steps."""
+_ON_TEXTS = {*(STEPS[step] for step in BASIC), _single_spaces}
 
 
 def prepare(texts: pl.Series, steps: Sequence[str] = BASIC) -> pl.Series:
     """Run the steps in order, then leave single spaces between words."""
-    text = pl.col("text").fill_null("")
+    texts = (texts.fill_null("") if texts.has_nulls() else texts).alias("text")
+    every = [*(STEPS[step] for step in steps), _single_spaces]
+    for on_texts, run in groupby(every, _ON_TEXTS.__contains__):
+        work = partial(_in_turn, list(run))
+        if on_texts:
+            texts = strings.rewritten(texts, work)
+        else:
+            query = texts.to_frame().lazy().select(text=work(pl.col("text")))
+            texts = query.collect(engine="streaming").to_series()
+    return texts
+
+
+def _in_turn(steps: list[Step], texts: Any) -> Any:
     for step in steps:
-        text = STEPS[step](text)
-    text = text.str.replace_all(r"[\s\p{Cc}]{2,}|[\s\p{Cc}--\x20]", " ").str.strip_chars()
-    return texts.to_frame("text").lazy().select(text).collect(engine="streaming").to_series()
+        texts = step(texts)
+    return texts
 
 
 def has_content(texts: pl.Series) -> pl.Series:
     """False for a text with nothing but links and handles."""
-    return ~texts.str.contains(rf"^(?:{LINK}|\[link\]|{HANDLE}|{_INVISIBLE}|\s)*$")
+    return ~texts.str.contains(_NO_CONTENT)
+
+
+def with_content(texts: Texts) -> Mask:
+    """`has_content` is too tangled to backtrack through, so a plain word spares most texts it."""
+    found = strings.contains(texts, _PLAIN_WORD)
+    if not found.all():
+        found[~found] = has_content(pl.Series(strings.chosen(texts, ~found))).to_numpy()
+    return found

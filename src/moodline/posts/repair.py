@@ -3,24 +3,82 @@
 import html
 import re
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import lru_cache, partial
 
-import ftfy
+import numpy as np
 import polars as pl
+
+from moodline.posts import strings
+from moodline.posts.strings import Texts
 
 _CONTINUATION = r"[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 # UTF-8 that was read as Windows-1252 or as Mac Roman.
-_MOJIBAKE = rf"[Â-ßâãïð]{_CONTINUATION}|[√¬][^\x00-\x7f]|‚[Äúòù]|\x{{F8FF}}ü"
+_MOJIBAKE = rf"[Â-ßâãïð]{_CONTINUATION}|[√¬][^\x00-\x7f]|‚[Äúòù]|\uf8ffü"
+_PLAINLY_MOJIBAKE = {
+    "latin-1": re.compile(r"[\x80-\x9f]|Ã[¡©\xad±³º]"),
+    "sloppy-windows-1252": re.compile(r"â€|ðŸ"),
+    "macroman": re.compile(r"‚Ä[ìîôúùò¢¶]|√[±©≠≥]"),
+}
+# ftfy may pass over a text once for each of its characters, so it gets a long one in pieces.
+_PIECE = re.compile(r"(?s).{1,1000}\Z|.{0,999}[!-~]|.{1000}")
 # Windows-1252 that was read as Latin-1.
 _CONTROL = r"[\x80-\x9f]"
 _ENTITY = r"&(?:amp;)*(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});"
-_R_ESCAPES = r"(?:<U\+[0-9A-Fa-f]{4,8}>)+|(?:<[c-fC-F][0-9a-fA-F]>(?:<(?:U\+00)?[89abAB]\w>)+)+"
+_HEX = "[0-9A-Fa-f]"
+_R_ESCAPES = rf"(?:<U\+{_HEX}{{4,8}}>)+|(?:<[c-fC-F]{_HEX}>(?:<(?:U\+00)?[89abAB]{_HEX}>)+)+"
 _WINDOWS_PATH = r"(?-u:\b)[A-Z]:\\[A-Za-z]{2}"
+_BREAK = r"(?:\\r)?\\n"
 _BREAKS_AND_MARKS = r"\\n|\r|^[ \t\n]|[ \t\n]$|[\x{300}-\x{36F}]"
+_DAMAGE = "|".join([_MOJIBAKE, _CONTROL, _ENTITY, _R_ESCAPES, _BREAKS_AND_MARKS])
 _SPACE = " \t\r\n"
-_ROUNDS = 4
+_ROUNDS = 8
 
 
+def repair(texts: pl.Series) -> pl.Series:
+    """Texts as their authors typed them: no mojibake, HTML entities, R escapes or literal \\n."""
+    return strings.rewritten(texts, lambda part: strings.having(part, _DAMAGE, _settled))
+
+
+def _settled(texts: Texts) -> Texts:
+    """One repair can uncover another, as when an entity was itself garbled.
+
+    No export buries a text deeper than _ROUNDS. Such a text stays as it came, so that repairing
+    twice is always the same as repairing once.
+    """
+    after, unsettled = texts, np.ones(len(texts), bool)
+    for _ in range(_ROUNDS):
+        before, after = after, strings.where(after, unsettled, _mended)
+        unsettled = strings.differ(before, after) & strings.contains(after, _DAMAGE)
+        if not unsettled.any():
+            break
+    return strings.where(after, unsettled, lambda _: strings.chosen(texts, unsettled))
+
+
+def _mended(texts: Texts) -> Texts:
+    texts = _replace_each(texts, _R_ESCAPES, _unescape_r)
+    texts = strings.having(texts, _MOJIBAKE, partial(strings.each, change=_decode_again))
+    texts = _replace_each(texts, _CONTROL, _as_windows_1252)
+    texts = _replace_each(texts, _ENTITY, _unescape_html)
+    texts = strings.having(texts, r"\\n", _unescape_breaks)
+    texts = strings.replace(texts, r"\r+\n?", "\n")
+    return strings.strip(strings.normalize(texts, "NFC"), _SPACE)
+
+
+def _replace_each(texts: Texts, damage: str, fix: Callable[[str], str]) -> Texts:
+    def fixed(found: re.Match[str]) -> str:
+        return fix(found[0])
+
+    change = partial(re.compile(damage).sub, fixed)
+    return strings.having(texts, damage, partial(strings.each, change=change))
+
+
+def _unescape_breaks(texts: Texts) -> Texts:
+    is_escaped = ~strings.contains(texts, rf"\n|{_WINDOWS_PATH}")
+    return strings.where(texts, is_escaped, lambda part: strings.replace(part, _BREAK, "\n"))
+
+
+@lru_cache(1024)
 def _unescape_html(entity: str) -> str:
     single = re.sub("^&(amp;)+(?=.)", "&", entity)
     plain = html.unescape(single)
@@ -40,49 +98,19 @@ def _unescape_r(escapes: str) -> str:
         return escapes
 
 
-def _mend(texts: pl.Series, damage: str, fix: Callable[[str], str]) -> pl.Series:
-    """Replace each damaged fragment. Fragments repeat, so `fix` runs once for each distinct one."""
-    rows = texts.str.contains(damage).arg_true()
-    damaged = texts.gather(rows)
-    found = damaged.str.extract_all(damage).explode().unique()
-    fixes = {part: fix(part) for part in sorted(found.drop_nulls(), key=len, reverse=True)}
-    if not fixes:
-        return texts
-    return texts.scatter(rows, damaged.str.replace_many(fixes, leftmost=True))
+@lru_cache(32)
+def _as_windows_1252(control: str) -> str:
+    return control.encode("latin-1").decode("windows-1252", "ignore") or control
 
 
-def _decode_again(texts: pl.Series) -> pl.Series:
-    """ftfy needs the whole text to tell mojibake from honest accents."""
-    rows = texts.str.contains(_MOJIBAKE).arg_true()
-    fix = cache(ftfy.fix_encoding)
-    return texts.scatter(
-        rows, pl.Series([fix(text) for text in texts.gather(rows)], dtype=pl.String)
-    )
+def _decode_again(text: str) -> str:
+    """ftfy tells mojibake from honest accents, slowly. The plainest cases are spared it."""
+    import ftfy  # also registers the sloppy codec
 
-
-def _line_breaks(texts: pl.Series) -> pl.Series:
-    text = pl.col("text")
-    is_escaped = ~text.str.contains(rf"\n|{_WINDOWS_PATH}")
-    unescaped = text.str.replace_many([r"\r\n", r"\n"], ["\n", "\n"], leftmost=True)
-    breaks = pl.when(is_escaped).then(unescaped).otherwise(text).str.replace_all(r"\r+\n?", "\n")
-    return texts.to_frame("text").select(breaks).to_series()
-
-
-def repair(texts: pl.Series) -> pl.Series:
-    """Texts as their authors typed them: no mojibake, HTML entities, R escapes or literal \\n."""
-    damage = "|".join([_MOJIBAKE, _CONTROL, _ENTITY, _R_ESCAPES, _BREAKS_AND_MARKS])
-    found = texts.to_frame("text").lazy().select(pl.col("text").str.contains(damage))
-    rows = found.collect().to_series().arg_true()
-    # One repair can uncover another, as when an entity was itself garbled.
-    for _ in range(_ROUNDS):
-        if rows.is_empty():
-            break
-        before = texts.gather(rows)
-        after = _mend(before.clone(), _R_ESCAPES, _unescape_r)
-        after = _decode_again(after)
-        after = _mend(after, _CONTROL, ftfy.fixes.fix_c1_controls)
-        after = _mend(after, _ENTITY, _unescape_html)
-        after = _line_breaks(after).str.normalize("NFC").str.strip_chars(_SPACE)
-        texts = texts.clone().scatter(rows, after)
-        rows = rows.filter((before != after) & after.str.contains(damage))
-    return texts
+    for encoding, signs in _PLAINLY_MOJIBAKE.items():
+        with suppress(UnicodeError):
+            if signs.search(text):
+                decoded = text.encode(encoding).decode()
+                if not re.search(_MOJIBAKE, decoded):
+                    return decoded
+    return "".join(map(ftfy.fix_encoding, _PIECE.findall(text)))

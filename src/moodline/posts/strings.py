@@ -1,0 +1,166 @@
+"""String operations that are quick for one text and for millions, so that a rule is written once.
+
+A Polars call costs as much for one text as for hundreds. So `rewritten` and `measured` hand their
+work a few short texts as a list, for the `regex` module, and any others as Series, a part to each
+core. Patterns are in Polars' syntax. `regex` backtracks, so nest no repeats that overlap.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import chain, compress
+from typing import Any, Literal, TypeVar, cast
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+Texts = list[str] | pl.Series
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.int64]
+Text = TypeVar("Text", Texts, pl.Expr)
+_Result = TypeVar("_Result")
+
+_FEW_TEXTS, _FEW_CHARACTERS = 16, 3000
+_LEAST_PART, _MOST_PART = 512, 8192
+UNSETTLED = re.compile(
+    "[^\x00-\u012f\u0132-\u017eƒˆ˜\u2000-\u2064€™\u2190-\u23ff\u2500-\u27bf\u2b00-\u2b55\ufe0f\ufffd"
+    "\U0001f1e6-\U0001f1ff\U0001f300-\U0001f64f\U0001f680-\U0001f6c5\U0001f90c-\U0001f9ff]"
+)
+"""The libraries follow different versions of Unicode. A text with one of these goes to Polars."""
+ALWAYS_NORMAL = r"\x00-\x7f¡¿À-ÿ–—‘’“”\x{200D}\x{2600}-\x{27BF}\x{FE0F}\x{1F300}-\x{1FAFF}"
+"""Common characters that NFC and NFKC leave as they are, in any order."""
+
+
+def rewritten(texts: pl.Series, work: Callable[[Texts], Texts]) -> pl.Series:
+    first, *others = parts = _in_parts(texts, work)
+    if isinstance(first, list):
+        return texts if first == texts.to_list() else pl.Series(texts.name, first, pl.String)
+    return pl.concat(cast(list[pl.Series], parts), rechunk=True) if others else first
+
+
+def measured(texts: pl.Series, work: Callable[[Texts], NDArray[Any]]) -> NDArray[Any]:
+    return np.concatenate(_in_parts(texts, work))
+
+
+def _in_parts(texts: pl.Series, work: Callable[[Texts], _Result]) -> list[_Result]:
+    if len(texts) <= _FEW_TEXTS and not texts.has_nulls():
+        listed = texts.to_list()
+        joined = "".join(listed)
+        if len(joined) <= _FEW_CHARACTERS and not UNSETTLED.search(joined):
+            return [work(listed)]
+    cores = pl.thread_pool_size()
+    count = min(len(texts) // _LEAST_PART, cores * -(-len(texts) // (cores * _MOST_PART)))
+    if count <= 1:
+        return [work(texts)]
+    size = -(-len(texts) // count)
+    with ThreadPoolExecutor(cores) as workers:
+        return list(workers.map(work, (texts[at : at + size] for at in range(0, len(texts), size))))
+
+
+def named(names: Sequence[str | None], numbers: NDArray[np.integer], title: str = "") -> pl.Series:
+    """The name that each number stands for."""
+    if len(numbers) <= _FEW_TEXTS:
+        return pl.Series(title, [names[number] for number in numbers], pl.String)
+    return pl.Series(title, names, pl.String).gather(numbers)
+
+
+@cache
+def compiled(pattern: str) -> Any:
+    """The pattern in the syntax of the `regex` module."""
+    import regex
+
+    pattern = re.sub(r"\\x\{(\w+)\}", lambda found: chr(int(found[1], 16)), pattern)
+    return regex.compile(pattern.replace("(?-u:", "(?a:"), regex.VERSION1)
+
+
+def contains(texts: Texts, pattern: str) -> Mask:
+    if isinstance(texts, list):
+        return np.array([compiled(pattern).search(text) is not None for text in texts], bool)
+    found = texts.str.contains(pattern)
+    return (found.fill_null(False) if found.has_nulls() else found).to_numpy(writable=True)
+
+
+def differ(first: Texts, second: Texts) -> Mask:
+    if isinstance(first, list):
+        return np.array([one != other for one, other in zip(first, second, strict=True)], bool)
+    return (first != second).to_numpy()
+
+
+def matches(texts: Texts, pattern: str) -> tuple[Texts, Indices]:
+    """Every match in every text, and the row that each is from. The pattern has no groups."""
+    if isinstance(texts, list):
+        return _flat([compiled(pattern).findall(text) for text in texts])
+    return _flat(texts.str.extract_all(pattern))
+
+
+def split(texts: Texts, by: str) -> tuple[Texts, Indices]:
+    """Every part of every text, and the row that each is from."""
+    if isinstance(texts, list):
+        return _flat([text.split(by) for text in texts])
+    return _flat(texts.str.split(by))
+
+
+def _flat(lists: list[list[str]] | pl.Series) -> tuple[Texts, Indices]:
+    rows = np.arange(len(lists))
+    if isinstance(lists, list):
+        return list(chain(*lists)), rows.repeat(list(map(len, lists)))
+    return lists.explode(empty_as_null=False), rows.repeat(lists.list.len().to_numpy())
+
+
+def count(texts: Texts, pattern: str) -> Indices:
+    return np.bincount(matches(texts, pattern)[1], minlength=len(texts))
+
+
+def replace(texts: Text, pattern: str, by: str) -> Text:
+    """In `by`, $1 is the first group."""
+    if isinstance(texts, list):
+        return [compiled(pattern).sub(by.replace("$", "\\"), text) for text in texts]
+    return texts.str.replace_all(pattern, by)
+
+
+def lowercase(texts: Texts) -> Texts:
+    if isinstance(texts, list):
+        return [text.lower() for text in texts]
+    return texts.str.to_lowercase()
+
+
+def normalize(texts: Texts, form: Literal["NFC", "NFKC"]) -> Texts:
+    if isinstance(texts, list):
+        return [unicodedata.normalize(form, text) for text in texts]
+    rows = contains(texts, f"[^{ALWAYS_NORMAL}]")
+    return texts.clone().scatter(np.flatnonzero(rows), texts.filter(rows).str.normalize(form))
+
+
+def strip(texts: Texts, characters: str) -> Texts:
+    if isinstance(texts, list):
+        return [text.strip(characters) for text in texts]
+    return texts.str.strip_chars(characters)
+
+
+def chosen(texts: Texts, rows: Mask) -> Texts:
+    return list(compress(texts, rows)) if isinstance(texts, list) else texts.filter(rows)
+
+
+def where(texts: Texts, rows: Mask, change: Callable[[Texts], Texts]) -> Texts:
+    """Change only these rows, which spares the rest a slow step."""
+    if not rows.any():
+        return texts
+    changed = change(chosen(texts, rows))
+    if isinstance(texts, list):
+        new = iter(changed)
+        return [next(new) if picked else text for text, picked in zip(texts, rows, strict=True)]
+    return texts.clone().scatter(np.flatnonzero(rows), changed)
+
+
+def having(texts: Texts, pattern: str, change: Callable[[Texts], Texts]) -> Texts:
+    return where(texts, contains(texts, pattern), change)
+
+
+def each(texts: Texts, change: Callable[[str], str]) -> Texts:
+    """A Python function of every text: for the few that need one."""
+    if isinstance(texts, list):
+        return list(map(change, texts))
+    return pl.Series(texts.name, list(map(change, texts.to_list())), pl.String)
