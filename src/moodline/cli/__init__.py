@@ -58,7 +58,8 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.handlers = [terminal.Notices()]
     try:
-        app(prog_name="moodline")
+        # The reader expands patterns itself, and a * in any other argument is not about files.
+        app(prog_name="moodline", windows_expand_args=False)
     except (MoodlineError, OSError) as error:
         terminal.notice(f"Error: {error}")
         sys.exit(1)
