@@ -119,3 +119,11 @@ def test_a_sheet_saved_without_its_emoji_comes_back(folder, file, tmp_path):
     labels = label(posts, folder, audit=3)
     sheet = labels.to_sheet(tmp_path / "sheet.csv", name="Ana").with_columns(label=pl.lit("neu"))
     assert labels.from_sheet(file(sheet.write_csv().encode("cp1252", "replace"))) == {"new": 3}
+
+
+def test_a_name_is_one_person_however_its_accents_are_stored(labels, tmp_path):
+    sheet = labels.to_sheet(tmp_path / "sheet.csv", "audit", name="Nu\u0301n\u0303ez")
+    sheet = sheet.with_columns(label=pl.lit("neutral"))
+    labels.from_sheet(sheet[:5])
+    labels.from_sheet(sheet[5:].with_columns(pl.col("person").str.normalize("NFD")))
+    assert labels.status()["audit"]["people"] == {"Núñez": 40}

@@ -3,6 +3,7 @@
 import sqlite3
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 import polars as pl
 
@@ -52,7 +53,7 @@ WHERE purpose = :purpose AND (answers.label IS NOT NULL OR person = :person)
 
 
 def checked_name(person: object) -> str:
-    name = " ".join(person.split()) if isinstance(person, str) else ""
+    name = " ".join(normalize("NFC", person).split()) if isinstance(person, str) else ""
     if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
         raise MoodlineError(f"A name has 1 to {LONGEST_NAME} printable characters.")
     return name

@@ -52,7 +52,7 @@ def cells(table: pl.DataFrame, column: str | None) -> pl.Series:
     """
     if column is None:
         return pl.Series(dtype=pl.String).clear(table.height)
-    text = table[column].cast(pl.String).str.strip_chars()
+    text = table[column].cast(pl.String).str.normalize("NFC").str.strip_chars()
     return text.str.replace(r"^'([=+\-@])", "$1").replace("", None)
 
 
