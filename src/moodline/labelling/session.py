@@ -5,6 +5,7 @@ import hashlib
 import logging
 import webbrowser
 from collections.abc import Sequence
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from threading import Thread
@@ -75,12 +76,13 @@ class Labels:
             "folder": str(self._store.folder),
         }
         server, address = listen(self._store, start, port, show_handles)
-        print(f"Label at {address}", flush=True)
-        log.info("Every key is saved at once. Press Ctrl+C here to stop.")
-        if open_browser:
-            # Some browsers do not return until they are closed.
-            Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        server.serve_forever()
+        with server, suppress(KeyboardInterrupt):
+            print(f"Label at {address}", flush=True)
+            log.info("Every key is saved at once. Press Ctrl+C here to stop.")
+            if open_browser:
+                # Some browsers do not return until they are closed.
+                Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            server.serve_forever()
 
     def export(
         self,

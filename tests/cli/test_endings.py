@@ -1,0 +1,63 @@
+"""Ctrl-C, and a reader that leaves early."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from moodline.models.pipeline import Pipeline
+
+MOODLINE = [sys.executable, "-m", "moodline"]
+
+
+def test_with_nobody_reading_the_work_is_still_done(example, tmp_path):
+    read, write = os.pipe()
+    os.close(read)
+    command = [*MOODLINE, "score", example, "-o", tmp_path / "scored.csv", "-m", "fast"]
+    with os.fdopen(write) as closed:
+        assert subprocess.run(command, stdout=closed, stderr=closed).returncode == 0
+        version = subprocess.run([*MOODLINE, "--version"], stdout=closed, stderr=subprocess.PIPE)
+    assert (version.returncode, version.stderr) == (0, b"")
+    assert (tmp_path / "scored.csv").exists()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["analyze", "posts.csv", "-o", "out"],
+        ["score", "posts.csv", "-o", "out.csv"],
+        ["explain", "I love it"],
+        ["evaluate", "posts.csv"],
+        ["label", "posts.csv", "-o", "out", "--status"],
+    ],
+    ids=lambda arguments: arguments[0],
+)
+def test_ctrl_c_while_scoring_leaves_no_half_result(command, file, monkeypatch, arguments):
+    source = file("text,label\nI love this,positive\nI hate this,negative\n")
+    monkeypatch.chdir(source.parent)
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Pipeline, "predict", interrupt)
+    assert command(*arguments, "-m", "fast")[:2] == (130, "")
+    assert [file for file in source.parent.glob("[!.]*") if file.is_file()] == [source]
+    assert list(source.parent.glob("[!.]*/[!.]*")) == []
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows sends Ctrl-C to a whole console only.")
+def test_ctrl_c_ends_the_review_page_with_its_status(example, tmp_path):
+    command = [*MOODLINE, "label", example, "-o", tmp_path, "-m", "fast", "--no-browser"]
+    with subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    ) as running:
+        assert running.stdout.readline().startswith(b"Label at")
+        running.send_signal(signal.SIGINT)
+        out, notices = running.communicate()
+    assert (running.returncode, out[:12]) == (0, b"Review: 0 of")
+    assert b"Traceback" not in notices
