@@ -1,10 +1,8 @@
 """A progress bar on standard error, shown in terminals and notebooks only."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 
 @contextmanager
@@ -12,6 +10,13 @@ def progress(
     description: str, total: int | None, show: bool = True
 ) -> Iterator[Callable[[int], None]]:
     """Yield a function that advances the bar."""
+    if not (show and ("ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty()))):
+        yield lambda done: None
+        return
+    # Rich is slow to import, and a script has no use for it.
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
     console = Console(stderr=True)
     with Progress(
         *Progress.get_default_columns(),
@@ -19,7 +24,7 @@ def progress(
         console=console,
         transient=True,
         redirect_stdout=False,
-        disable=not (show and (console.is_terminal or console.is_jupyter)),
+        disable=not (console.is_terminal or console.is_jupyter),
     ) as bar:
         task = bar.add_task(description, total=total)
         yield lambda done: bar.advance(task, done)

@@ -1,5 +1,7 @@
 """The `moodline` command. Each command imports its work when it runs, so `--help` is instant."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -52,6 +54,7 @@ def moodline(
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # a last search for garbage would take a tenth of a second
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("moodline")

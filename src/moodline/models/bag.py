@@ -1,23 +1,18 @@
 """Classical models, on a bag of words: a weighted sum, or trees on ONNX Runtime."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
-from safetensors.numpy import load, save
 
-from moodline.models.linear import Features
+from moodline.models.linear import Features, Tensors, read_weights, write_weights
 from moodline.models.pipeline import Matrix, softmax
 from moodline.posts.strings import Indices
 
 TOKEN = r"\[[a-z]+\]|[#@]?\w+(?:'\w+)?|[:;=]-?[()]|<3|\S"
 """A trained model's word: also a placeholder, a hashtag, an emoticon, or any other mark."""
 _DENSE_CELLS = 4_000_000
-
-Tensors = dict[str, NDArray[np.generic]]
 
 
 @dataclass(frozen=True)
@@ -41,16 +36,12 @@ class Bag:
         return rows, columns, values.astype(np.float32)
 
     def save(self, folder: Path, tensors: Tensors) -> None:
-        words = json.dumps(self.features.words, ensure_ascii=False, separators=(",", ":"))
-        (folder / "words.json").write_text(words, "utf-8")
-        tensors = tensors | {"pairs": self.features.pairs, "rarity": self.rarity}
-        whole = {name: np.ascontiguousarray(each) for name, each in tensors.items()}
-        (folder / "weights.safetensors").write_bytes(save(whole))
+        own = {"pairs": self.features.pairs, "rarity": self.rarity}
+        write_weights(folder, self.features.words, tensors | own)
 
 
-def open_bag(folder: Path, weighting: str) -> tuple[Bag, dict[str, NDArray[np.float32]]]:
-    tensors = load((folder / "weights.safetensors").read_bytes())
-    words = json.loads((folder / "words.json").read_bytes())
+def open_bag(folder: Path, weighting: str) -> tuple[Bag, Tensors]:
+    words, tensors = read_weights(folder)
     bag = Bag(Features(words, tensors["pairs"], TOKEN), weighting, tensors["rarity"])
     if len(bag.rarity) != len(bag.features):
         raise ValueError("the weights do not fit the words")

@@ -1,12 +1,12 @@
 """A linear model on words and word pairs. It keeps its words, so no hash function is involved."""
 
-import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
+import orjson
 import polars as pl
 from numpy.typing import NDArray
 from safetensors.numpy import load, save
@@ -15,6 +15,8 @@ from moodline.models import lookup
 from moodline.models.pipeline import Matrix, softmax
 from moodline.posts import strings
 from moodline.posts.strings import Indices, Texts
+
+Tensors = dict[str, NDArray[Any]]
 
 _TOKEN = (
     r"@user|[:;=]'?-?[()dp/](?-u:\B)|[:;=]-?[()dp]|<3|\p{L}+(?:'\p{L}+)?|[0-9]+|[!?\p{So}]|\.\."
@@ -74,6 +76,17 @@ def strength(rows: Indices, texts: int) -> NDArray[np.float64]:
     return np.asarray(np.bincount(rows, minlength=texts).clip(min=1) ** -0.5)
 
 
+def write_weights(folder: Path, words: list[str], tensors: Tensors) -> None:
+    (folder / "words.json").write_bytes(orjson.dumps(words))
+    whole = {name: np.ascontiguousarray(each) for name, each in tensors.items()}
+    (folder / "weights.safetensors").write_bytes(save(whole))
+
+
+def read_weights(folder: Path) -> tuple[list[str], Tensors]:
+    words = orjson.loads((folder / "words.json").read_bytes())
+    return words, load((folder / "weights.safetensors").read_bytes())
+
+
 @dataclass(frozen=True)
 class Linear:
     features: Features
@@ -90,19 +103,16 @@ class Linear:
         return softmax((np.array(sums) * strength(rows, len(texts))).T + self.bias)
 
     def save(self, folder: Path) -> None:
-        words = json.dumps(self.features.words, ensure_ascii=False, separators=(",", ":"))
-        (folder / "words.json").write_text(words, "utf-8")
-        tensors: dict[str, NDArray[np.generic]] = {
-            "weights": np.ascontiguousarray(self.weights, np.float16),
+        tensors: Tensors = {
+            "weights": self.weights.astype(np.float16),
             "bias": self.bias.astype(np.float32),
             "pair_gaps": np.diff(self.features.pairs, prepend=0).astype(np.uint32),
         }
-        (folder / "weights.safetensors").write_bytes(save(tensors))
+        write_weights(folder, self.features.words, tensors)
 
     @classmethod
     def load(cls, folder: Path) -> "Linear":
-        tensors = load((folder / "weights.safetensors").read_bytes())
-        words = json.loads((folder / "words.json").read_bytes())
+        words, tensors = read_weights(folder)
         features = Features(words, tensors["pair_gaps"].cumsum(dtype=np.int64))
         if tensors["weights"].shape != (len(tensors["bias"]), len(features)):
             raise ValueError("the weights do not fit the words")

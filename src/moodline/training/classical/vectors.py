@@ -7,13 +7,13 @@ from scipy import sparse
 from moodline.models.bag import TOKEN, Bag
 from moodline.models.linear import Features, tokens
 from moodline.training.task import Params
+from moodline.training.vocabulary import commonest_first
 
 _FEW_POSTS = 500
 
 
 def commonest(values: pl.Series, least: int, most: int) -> pl.Series:
-    counts = values.alias("value").value_counts().filter(pl.col("count") >= least)
-    return counts.sort("count", "value", descending=[True, False])["value"].head(most)
+    return commonest_first(values).filter(pl.col("count") >= least)["value"].head(most)
 
 
 def fit_bag(texts: pl.Series, params: Params) -> Bag:

@@ -18,6 +18,7 @@ from moodline.training.networks import bodies, builtin
 from moodline.training.networks.heads import Head
 from moodline.training.networks.network import Built, Network, table_of
 from moodline.training.task import Params, Task
+from moodline.training.vocabulary import commonest_first
 
 log = logging.getLogger(__name__)
 
@@ -27,10 +28,9 @@ _RANDOM_SCALE = 0.02
 
 
 def build(method: str, task: Task, params: Params) -> Built:
-    counts = tokens(task.texts, TOKEN)[0].alias("word").value_counts()
-    counts = counts.sort("count", "word", descending=[True, False])
+    counts = commonest_first(tokens(task.texts, TOKEN)[0])
     covered = (pl.col("count").cum_sum() - pl.col("count")) / pl.sum("count")
-    words = counts.filter(covered < params["coverage"])["word"].to_list()
+    words = counts.filter(covered < params["coverage"])["value"].to_list()
     numbers = {word: number for number, word in enumerate([_UNKNOWN, _START, *words])}
     tokenizer = Tokenizer(models.WordLevel(numbers, unk_token=_UNKNOWN))
     tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(TOKEN), "removed", invert=True)
