@@ -37,6 +37,7 @@ METHODS = (
 
 Command = Callable[..., None]
 _PLAIN_TYPES = (bool, int, float, int | None, DateOrder | None)
+_LIST = str | list[str] | None  # given with commas, or more than once
 
 
 def with_options(command: Command, kinds: tuple[type, ...] = (Options,)) -> Command:
@@ -44,33 +45,42 @@ def with_options(command: Command, kinds: tuple[type, ...] = (Options,)) -> Comm
 
     A command that takes a `ModelName` also gets `--device` and `--precision`, within its `model`.
     """
+    fields = [field for kind in kinds for field in dataclasses.fields(kind)]
+    lists = [each.name for each in fields if each.type == _LIST and "type" not in each.metadata]
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        given |= {name: ",".join(given[name]) if given[name] else None for name in lists}
+        how = {name: given.pop(name) for name in running}
+        if any(how.values()):
+            from moodline.models.loading import Choice
+
+            given["model"] = Choice(given["model"] or "default", **how)
+        command(**given)
+
     signature = inspect.signature(command)
     parameters = [each for each in signature.parameters.values() if each.name != "options"]
 
-    def add(name: str, typed: Any, default: Any, meaning: str, group: str | None) -> None:
-        option = typer.Option("--" + name.replace("_", "-"), help=meaning, rich_help_panel=group)
-        command.__annotations__[name] = annotation = Annotated[typed, option]
+    def add(name: str, typed: Any, default: Any, **shown: Any) -> None:
+        option = typer.Option("--" + name.replace("_", "-"), **shown)
+        run.__annotations__[name] = annotation = Annotated[typed, option]
         keyword = inspect.Parameter.KEYWORD_ONLY
         parameters.append(inspect.Parameter(name, keyword, default=default, annotation=annotation))
 
-    if command.__annotations__.get("model") == ModelName:
-        command = _with_choice(command)
-        for name, meaning in _HOW_IT_RUNS.items():
-            add(name, str | None, None, meaning, None)
-    for field in (field for kind in kinds for field in dataclasses.fields(kind)):
-        typed = field.type if field.type in _PLAIN_TYPES else str | None
-        add(field.name, typed, field.default, field.metadata["help"], field.metadata["group"])
-    command.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-    return command
-
-
-def _with_choice(command: Command) -> Command:
-    @functools.wraps(command)
-    def run(*, model: str, device: str | None, precision: str | None, **others: Any) -> None:
-        from moodline.models.loading import Choice
-
-        command(model=Choice(model, device, precision) if device or precision else model, **others)
-
+    running = _HOW_IT_RUNS if command.__annotations__.get("model") == ModelName else {}
+    for name, meaning in running.items():
+        add(name, str | None, None, help=meaning)
+    for field in fields:
+        about, typed = field.metadata, field.type if field.type in _PLAIN_TYPES else str | None
+        add(
+            field.name,
+            list[str] | None if field.name in lists else about.get("type") or typed,
+            about.get("default", field.default),
+            help=about["help"],
+            rich_help_panel=about["group"],
+            metavar=about.get("metavar"),
+        )
+    run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     return run
 
 

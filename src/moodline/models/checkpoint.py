@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -14,6 +15,9 @@ from moodline.models.runtime import cores
 from moodline.models.tokens import Encoder, Tokens
 from moodline.models.windows import Frame, Windows
 
+SAMPLE = Path(__file__).parent / "on_torch" / "sample.txt"
+"""Model-written posts that set the scales for int8. The user's own must not, or they would
+affect each other's scores."""
 _NAMES = {-2: "very negative", -1: "negative", 0: "neutral", 1: "positive", 2: "very positive"}
 
 
@@ -33,13 +37,14 @@ def open_checkpoint(
     encode, frame = _tokenizer(name, window_of(config))
     precision = precision or fastest_float(device)
     model = fetch("AutoModelForSequenceClassification", name, dtype="float32")
-    network = Classifier(model, device, precision, threads or cores())
+    sample, _ = frame.cut(encode(pl.Series(SAMPLE.read_text("utf-8").splitlines())))
+    network = Classifier(model, device, precision, threads or cores(), sample)
 
     def logits(windows: Tokens) -> Matrix:
         return network(windows)[:, order]
 
     classify = Windows(encode, frame, logits, neutral_of(classes))
-    version = version_of(name, config) + ("" if precision == "float32" else f"-{precision}")
+    version = version_of(name) + ("" if precision == "float32" else f"-{precision}")
     if labels:
         version += f":{','.join(labels)}"
     return Pipeline(name, version, tuple(classes), (), classify, ordered=bool(found))

@@ -24,7 +24,7 @@ KINDS = ("linear", "weighted-sum", "trees", "transformer", "network")
 
 def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
     text = json.dumps({"format": FORMAT} | manifest, indent=2, ensure_ascii=False)
-    (folder / MANIFEST).write_text(text + "\n", "utf-8")
+    (folder / MANIFEST).write_text(text + "\n", "utf-8", "replace")
 
 
 def has_stages(folder: Path) -> bool:

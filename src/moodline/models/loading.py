@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from os import PathLike
+from os.path import expanduser
 from pathlib import Path
 
 from moodline.errors import MoodlineError
@@ -59,6 +60,8 @@ def load(
         raise MoodlineError(f"The precision is {' or '.join(PRECISIONS)}, not {precision!r}.")
     device = device and find_device(device)
     is_named = isinstance(model, str) and model in NAMES
+    if str(model).startswith("~"):
+        model = expanduser(model)  # noqa: PTH111
     if not is_named and not (Path(model) / MANIFEST).is_file():
         return _checkpoint(model, threads, device, precision)
     if precision:
@@ -72,7 +75,7 @@ def load(
 
 def chunk_of(model: Model) -> int | None:
     """How many texts a model wants in one call of `predict`, if that matters to it."""
-    return overlap.CHUNK if isinstance(model, overlap.Overlapped) else None
+    return getattr(model, "chunk", None)
 
 
 @cache

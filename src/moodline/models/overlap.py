@@ -9,11 +9,12 @@ import polars as pl
 from moodline.models.pipeline import Pipeline, as_series
 
 SLICE, AT_ONCE = 16_384, 4
-CHUNK = 2 * AT_ONCE * SLICE
-"""Enough texts for one call that the GPU seldom waits."""
 
 
 class Overlapped(Pipeline):
+    chunk = 2 * AT_ONCE * SLICE
+    """Enough texts for one call that the GPU seldom waits."""
+
     @classmethod
     def of(cls, model: Pipeline) -> "Overlapped":
         return cls(**{each.name: getattr(model, each.name) for each in fields(model) if each.init})

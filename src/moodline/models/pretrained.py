@@ -41,10 +41,13 @@ def window_of(config: Any) -> int:
     return min(positions - 2, LONGEST_WINDOW) if positions > 0 else LONGEST_WINDOW
 
 
-def version_of(name: str, config: Any) -> str:
+def version_of(name: str) -> str:
     """The hub's commit, or a checksum of a folder's files."""
     if not Path(name).is_dir():
-        return str(config._commit_hash)[:8]
+        kept = optional("transformers.utils", "train").cached_file(
+            name, "config.json", local_files_only=True
+        )
+        return Path(kept).parent.name[:8]
     whole = hashlib.sha256()
     for path in sorted(Path(name).iterdir()):
         if path.suffix in _MODEL_FILES and path.is_file():

@@ -1,13 +1,16 @@
 """Run a Hugging Face classifier of any architecture, on the CPU's cores or on a GPU."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
+from moodline.errors import MoodlineError
 from moodline.models.batches import of_any_length, of_one_length, side_by_side
+from moodline.models.on_torch.dense import Bfloat16, Dense, Floating, Int8, Maker, filled
 from moodline.models.on_torch.layers import parts_of
 from moodline.models.on_torch.packed import Packed
 from moodline.models.on_torch.turns import Turns
@@ -25,20 +28,40 @@ def fastest_float(device: str) -> str:
 
 
 class Classifier:
-    def __init__(self, model: Any, device: str, precision: str, threads: int) -> None:
-        dtype, parts = getattr(torch, precision), parts_of(model.to(device))
-        self._logits = (
-            Packed(parts, dtype, device) if parts else partial(_as_it_is, model, dtype, device)
-        )
+    def __init__(
+        self, model: Any, device: str, precision: str, threads: int, sample: Tokens
+    ) -> None:
+        """`sample` has the windows that set the scales for int8."""
+        self._rounded: list[Int8] = []
+        dense, parts = self._maker(precision), parts_of(model.to(device))
+        self._logits = Packed(parts, dense, device) if parts else _AsItIs(model, dense, device)
         self._is_packed, self._threads = bool(parts), threads
         self._turns = None if device == "cpu" else Turns(device)
+        if self._rounded:
+            # The same batches whatever the threads, so that the scales are the same too.
+            self._on_cores(sample, self._batches(sample.lengths, BATCH_TOKENS // 4, 1))
+            for layer in self._rounded:
+                layer.fix()
+
+    def _maker(self, precision: str) -> Maker:
+        def rounded(layers: Sequence[nn.Linear], gelu: bool) -> Int8:
+            self._rounded.append(Int8(layers, gelu))
+            return self._rounded[-1]
+
+        if precision == "int8":
+            if torch.cpu.get_capabilities()["architecture"] != "x86_64":
+                raise MoodlineError("--precision int8 needs an Intel or AMD processor.")
+            return rounded
+        return Bfloat16 if precision == "bfloat16" else partial(Floating, getattr(torch, precision))
 
     def __call__(self, windows: Tokens) -> Matrix:
         if self._turns:
             batches = self._batches(windows.lengths, self._turns.batch_tokens, 1)
             with self._turns.take():
                 return side_by_side(self._batch, windows, batches, 1)
-        batches = self._batches(windows.lengths, BATCH_TOKENS, self._threads)
+        return self._on_cores(windows, self._batches(windows.lengths, BATCH_TOKENS, self._threads))
+
+    def _on_cores(self, windows: Tokens, batches: list[Integers]) -> Matrix:
         usual = torch.get_num_threads()
         try:
             return side_by_side(self._on_one_core, windows, batches, self._threads)
@@ -56,10 +79,23 @@ class Classifier:
 
     def _batch(self, batch: Tokens) -> Matrix:
         with torch.inference_mode():
-            return np.asarray(self._logits(batch).float().cpu())
+            return np.asarray(self._logits(batch).cpu())
 
 
-def _as_it_is(model: Any, dtype: torch.dtype, device: str, batch: Tokens) -> Tensor:
-    with torch.autocast(torch.device(device).type, dtype, enabled=dtype != torch.float32):
-        logits: Tensor = model(torch.from_numpy(batch.matrix()).to(device)).logits
-    return logits
+class _AsItIs:
+    """The architecture's own code, on windows of one length, with our large layers in it."""
+
+    def __init__(self, model: Any, dense: Maker, device: str) -> None:
+        self._model, self._device = model, device
+        for layer in model.base_model.modules():
+            if type(layer) is nn.Linear:
+                layer.forward = partial(_in_place_of_linear, dense([layer], False))
+
+    def __call__(self, batch: Tokens) -> Tensor:
+        logits: Tensor = self._model(torch.from_numpy(batch.matrix()).to(self._device)).logits
+        return logits
+
+
+def _in_place_of_linear(dense: Dense, states: Tensor) -> Tensor:
+    rows = states.flatten(0, -2)
+    return dense(filled(rows))[: len(rows)].float().unflatten(0, states.shape[:-1])

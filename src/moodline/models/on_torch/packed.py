@@ -6,38 +6,24 @@ The large layers see one tall matrix. Attention sees each run of windows of one 
 from itertools import groupby
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
+from moodline.models.on_torch.dense import Maker, filled
 from moodline.models.on_torch.layers import Layer, Parts
 from moodline.models.tokens import Tokens
 
 Runs = list[tuple[int, int]]
 """A number of windows, and their length."""
 
-# Libraries choose a kernel by a matrix's height, and those for low or ragged ones round otherwise.
-_CPU_ROWS, _GPU_ROWS = 32, 4096
-
-
-class _Dense:
-    """Layers that read the same input, as one."""
-
-    def __init__(self, dtype: torch.dtype, *layers: nn.Linear) -> None:
-        self._weight = torch.cat([each.weight.detach() for each in layers]).to(dtype)
-        self._bias = torch.cat([each.bias.detach() for each in layers]).to(dtype)
-
-    def __call__(self, states: Tensor) -> Tensor:
-        return functional.linear(states.to(self._weight.dtype), self._weight, self._bias)
-
 
 class _Whole:
     """A layer for every token. The states between its steps keep 32 bits."""
 
-    def __init__(self, layer: Layer, heads: int, dtype: torch.dtype) -> None:
-        self._project = _Dense(dtype, layer.query, layer.key, layer.value)
-        self._mix, self._widen, self._narrow = (
-            _Dense(dtype, each) for each in (layer.mix, layer.widen, layer.narrow)
-        )
+    def __init__(self, layer: Layer, heads: int, dense: Maker) -> None:
+        self._project = dense([layer.query, layer.key, layer.value], False)
+        self._mix, self._narrow = dense([layer.mix], False), dense([layer.narrow], False)
+        self._widen = dense([layer.widen], True)
         self._norms, self._heads = (layer.first_norm, layer.second_norm), heads
 
     def __call__(self, states: Tensor, runs: Runs) -> Tensor:
@@ -48,8 +34,7 @@ class _Whole:
             found = functional.scaled_dot_product_attention(query, key, value)
             out.unflatten(-1, (self._heads, -1)).copy_(found.transpose(1, 2))
         states = self._norms[0](states.add_(self._mix(mixed)))
-        inner = functional.gelu(self._widen(states))
-        normalised: Tensor = self._norms[1](states.add_(self._narrow(inner)))
+        normalised: Tensor = self._norms[1](states.add_(self._narrow(self._widen(states))))
         return normalised
 
 
@@ -78,17 +63,16 @@ def _first_tokens(layer: Layer, heads: int, states: Tensor, runs: Runs) -> Tenso
 
 
 class Packed:
-    def __init__(self, parts: Parts, dtype: torch.dtype, device: str) -> None:
+    def __init__(self, parts: Parts, dense: Maker, device: str) -> None:
         self._embed, self._last, self._head = parts.embed, parts.layers[-1], parts.head
-        self._layers = [_Whole(layer, parts.heads, dtype) for layer in parts.layers[:-1]]
+        self._layers = [_Whole(layer, parts.heads, dense) for layer in parts.layers[:-1]]
         self._heads, self._device = parts.heads, device
-        self._rows = _CPU_ROWS if device == "cpu" else _GPU_ROWS
 
     def __call__(self, batch: Tokens) -> Tensor:
         runs = [(len(list(same)), length) for length, same in groupby(batch.lengths.tolist())]
         ids = torch.from_numpy(batch.ids).to(self._device)
         states = torch.cat([self._embed(run[..., 0]).flatten(0, 1) for run in _by_run(ids, runs)])
-        states = functional.pad(states, (0, 0, 0, -len(states) % self._rows))
+        states = filled(states)
         for layer in self._layers:
             states = layer(states, runs)
         logits: Tensor = self._head(_first_tokens(self._last, self._heads, states, runs)[:, None])

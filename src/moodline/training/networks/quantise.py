@@ -1,27 +1,16 @@
-"""Choose a layer's int8 weights and its input's scale.
+"""Choose a layer's int8 weights, which stay within 7 bits so that any processor can run them."""
 
-The scales are fixed, so a post's scores cannot depend on its batch. Weights stay within 7 bits:
-without VNNI, x86 adds two 8-bit products in 16 bits, and 2 * 255 * 63 still fits.
-"""
-
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
-WEIGHT_LIMIT = 63
+from moodline.models.evening import WEIGHT_LIMIT, Evened
+
 EVENNESS = 0.75
 DAMPING = 0.01
 
-
-@dataclass
-class Quantised:
-    even: np.ndarray
-    """Multiplies each input channel, so that one scale suits them all (SmoothQuant)."""
-    scale: np.float32
-    zero: np.uint8
-    weights: np.ndarray
-    """By input and output."""
-    scales: np.ndarray
+Quantised = Evened
+"""With its weights rounded."""
 
 
 def by_row(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -32,14 +21,9 @@ def by_row(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def quantise(weights: np.ndarray, inputs: np.ndarray) -> Quantised:
     """`weights` is by input and output; `inputs` has a row for each token that the layer saw."""
-    sizes = np.abs(inputs).max(axis=0)
-    even = sizes.clip(min=max(np.median(sizes), 1e-6)) ** -EVENNESS
-    inputs, weights = inputs * even, weights / even[:, None]
-    lowest = min(inputs.min(), 0)
-    scale = np.float32(max(inputs.max() - lowest, 1e-6) / 255)
-    scales = np.abs(weights).max(axis=0).clip(min=1e-12) / WEIGHT_LIMIT
-    rounded = _round_together(weights / scales, inputs.T @ inputs)
-    return Quantised(even, scale, np.uint8(round(-lowest / scale)), rounded, scales)
+    fixed = Evened.of(weights, inputs, EVENNESS, WEIGHT_LIMIT)
+    inputs = inputs * fixed.even
+    return replace(fixed, weights=_round_together(fixed.weights, inputs.T @ inputs))
 
 
 def _round_together(weights: np.ndarray, covariance: np.ndarray) -> np.ndarray:
