@@ -1,16 +1,13 @@
-"""The models' quality on the test splits and their speed, beside their peers."""
+"""The models' quality on the test splits, beside their peers."""
 
 import logging
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from transformers import pipeline
-from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 import moodline
-from benchmarks.timing import arguments, print_table, seconds
+from benchmarks.timing import arguments, print_table
 
 MODELS = ["default", "fast", "vader", "textblob"]
 SETS = [
@@ -19,7 +16,6 @@ SETS = [
     ("SENT-COVID, macro-F1", "sent_covid_mx", "es", "macro_f1"),
     ("COVID vaccine posts, macro-F1", "covid_vaccine", "en", "macro_f1"),
 ]
-PEER_POSTS = 300
 
 
 def held_out(data_dir: Path, name: str) -> pl.DataFrame:
@@ -42,36 +38,6 @@ def quality(data_dir: Path) -> list[list[str]]:
     ]
 
 
-def speed(data_dir: Path, bert: str, rounds: int) -> list[list[str]]:
-    """Raw text to table, on distinct test posts. The pipeline gets a random sample of them."""
-    texts = pl.concat(
-        held_out(data_dir, name).filter(lang=lang)["text"] for _, name, lang, _ in SETS
-    )
-    texts = texts.unique().sort().shuffle(seed=0).to_list()
-    notebook, vader = pipeline("text-classification", bert), SentimentIntensityAnalyzer()
-    runs = {name: moodline.load(name).predict for name in MODELS}
-    runs["pipeline"] = lambda posts: pl.DataFrame(notebook(posts))
-    runs["VADER"] = lambda posts: pl.DataFrame([vader.polarity_scores(post) for post in posts])
-    posts = dict.fromkeys(runs, texts) | {"pipeline": texts[:PEER_POSTS]}
-    for run in runs.values():
-        run(texts[:20])
-    taken = seconds({name: partial(run, posts[name]) for name, run in runs.items()}, rounds)
-    rate = {name: len(posts[name]) / taken[name] for name in runs}
-    return [
-        ["Posts a second", *(f"{rate[name]:,.0f}" for name in MODELS)],
-        *(
-            [
-                f"Times {title} ({rate[peer]:,.1f} a second)",
-                *(f"{rate[name] / rate[peer]:,.2f}" for name in MODELS),
-            ]
-            for peer, title in (
-                ("pipeline", "`transformers.pipeline`, BERT-base"),
-                ("VADER", "VADER called directly"),
-            )
-        ),
-    ]
-
-
 def declined(data_dir: Path) -> list[list[str]]:
     names = ["umsab", "tweeteval_sentiment", "sent_covid_mx", "covid_vaccine", "naija_pidgin"]
     posts = pl.concat(held_out(data_dir, name).select("text", "lang") for name in names)
@@ -86,11 +52,9 @@ def declined(data_dir: Path) -> list[list[str]]:
 
 
 def main() -> None:
-    parser = arguments(__doc__)
-    parser.add_argument("--bert", default="google-bert/bert-base-uncased")
-    options = parser.parse_args()
+    options = arguments(__doc__).parse_args()
     logging.disable(logging.WARNING)
-    rows = quality(options.data_dir) + speed(options.data_dir, options.bert, options.rounds)
+    rows = quality(options.data_dir)
     print_table([["On the test splits", *(f"`{name}`" for name in MODELS)], *rows])
     print_table(declined(options.data_dir))
 
