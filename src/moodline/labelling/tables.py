@@ -18,7 +18,9 @@ from moodline.sources.raw import Raw
 SKIPS = ["skip", "skipped", "omitir", "saltar", "?"]
 
 
-def read_table(source: object, headings: Sequence[str]) -> pl.DataFrame:
+def read_table(
+    source: object, headings: Sequence[str], encoding: str | None = None
+) -> pl.DataFrame:
     """A file or a pandas or Polars table. One of the `headings`, if any, marks the header row."""
     if not isinstance(source, str | PathLike):
         return read_frame(source).table
@@ -26,9 +28,9 @@ def read_table(source: object, headings: Sequence[str]) -> pl.DataFrame:
     if not path.is_file():
         raise MoodlineError(f"There is no file {path}.")
     try:
-        readings = (_records(path, heading) for heading in headings)
+        readings = (_records(path, heading, encoding) for heading in headings)
         headed = (raws for raws in readings if find(raws[0].table, list(headings)))
-        found = next(headed, None) or _records(path, headings[0])
+        found = next(headed, None) or _records(path, headings[0], encoding)
     except MoodlineError as error:
         raise MoodlineError(f"{path.name}: {error}") from None
     if broken := [line for raw in found for line in raw.damaged.values()]:
@@ -36,10 +38,11 @@ def read_table(source: object, headings: Sequence[str]) -> pl.DataFrame:
     return pl.concat([without_filler(raw)[0] for raw in found], how="diagonal_relaxed")
 
 
-def _records(path: Path, heading: str) -> list[Raw]:
+def _records(path: Path, heading: str, encoding: str | None) -> list[Raw]:
     # Plain text is a table here too, and not a post on each line.
     name = f"{path.name}.csv" if path.suffix.lower() in ("", ".txt") else path.name
-    found = [raw for _, raw in files.records(name, path.read_bytes(), Options(text_column=heading))]
+    options = Options(text_column=heading, encoding=encoding)
+    found = [raw for _, raw in files.records(name, path.read_bytes(), options)]
     if not found:
         raise MoodlineError("It is empty.")
     return found

@@ -13,6 +13,7 @@ from moodline.errors import MoodlineError
 from moodline.labelling.tables import cells, read_table
 from moodline.models.classes import rank
 from moodline.models.preparation import ANY_HANDLE, prepare
+from moodline.posts.patterns import folded
 from moodline.sources.columns import find
 
 log = logging.getLogger(__name__)
@@ -73,7 +74,7 @@ def _score(cell: str) -> float | None:
 def _spaced(texts: pl.Series) -> pl.Series:
     """Tokens without accents, each between spaces of its own, so that phrases may touch."""
     plain = prepare(texts).str.replace_all(ANY_HANDLE, " ", literal=True)
-    plain = plain.str.normalize("NFKD").str.replace_all(r"\p{Mn}", "")
+    plain = pl.select(folded(pl.lit(plain))).to_series()
     tokens = (
         plain.str.extract_all(_TOKEN).list.join("  ").str.replace_all("   ", "  ", literal=True)
     )
