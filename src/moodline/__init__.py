@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from moodline.labelling.session import Labels, label
     from moodline.models.loading import load
     from moodline.models.protocol import Model
+    from moodline.scoring.job import score_file
     from moodline.scoring.scorer import score
     from moodline.scoring.selection import read
     from moodline.study.accounts import concentration
@@ -63,6 +64,7 @@ __all__ = [
     "places",
     "read",
     "score",
+    "score_file",
     "shares",
     "subjectivity",
     "topics",
@@ -98,6 +100,7 @@ _HOMES = {
     "places": "study.places",
     "read": "scoring.selection",
     "score": "scoring.scorer",
+    "score_file": "scoring.job",
     "shares": "study.shares",
     "subjectivity": "study.subjectivity",
     "topics": "study.topics",

@@ -1,9 +1,11 @@
 """Ordinary files, as people save them."""
 
+import bz2
 import csv
 import gzip
 import io
 import json
+import lzma
 import zipfile
 from datetime import UTC, datetime
 
@@ -16,7 +18,7 @@ from hypothesis import strategies as st
 
 import moodline
 from moodline import MoodlineError
-from moodline.sources import csv_rows, delimited
+from moodline.sources import ahead, csv_rows, raw
 
 HEADER = ["id", "date", "text", "likes"]
 ROWS = [
@@ -103,6 +105,10 @@ FORMS = {
     "table.parquet": parquet(pl.DataFrame(RECORDS)),
     "book.xlsx": workbook(Notes=[["Made by Ana"]], Posts=[["March"], [], HEADER, *TYPED]),
     "packed.csv.gz": gzip.compress(written().encode()),
+    "packed.csv.bz2": bz2.compress(written().encode()),
+    "packed.json.xz": lzma.compress(json.dumps(RECORDS).encode()),
+    "packed.parquet.gz": gzip.compress(parquet(pl.DataFrame(RECORDS))),
+    "blank-first.csv": written([HEADER, [], *ROWS]),
     "packed.zip": zipped({"__MACOSX/._a.csv": "\0", "README.txt": "Hi", "a.csv": written()}),
 }
 
@@ -215,6 +221,20 @@ def test_a_broken_row_is_counted_and_located_and_costs_no_other(file, broken, li
     assert moodline.inspect(path)["inputs"][0]["unreadable_lines"] == [line]
 
 
+def test_two_stray_quotes_do_not_make_one_post_of_three(file):
+    path = file('id,text,likes\n1,"Best day,0\n2,Fine,1\n3,A needle of 5",2\n4,"a,b\nc,d",3\n')
+    texts = ["Best day", "Fine", 'A needle of 5"', "a,b\nc,d"]
+    assert moodline.read(path)["text"].str.strip_prefix('"').to_list() == texts
+
+
+def test_an_endless_line_is_refused(file, monkeypatch):
+    monkeypatch.setattr(raw, "CHUNK_BYTES", 2**10)
+    monkeypatch.setattr(ahead, "MAX_RECORD", 2**20)
+    for name, start in {"a.csv": "id,text\n1,", "a.jsonl": '{"text": "a"}\n{"text": "'}.items():
+        with pytest.raises(MoodlineError, match="over the limit of 1 MiB"):
+            moodline.read(file(start + "a" * 2**21, name))
+
+
 def test_quotes_that_a_writer_left_bare(file):
     path = file('id\ttext\n1\t"Best" day\n2\ta 5" needle\n3\t"unfinished\n4\tlast\n', "a.tsv")
     assert moodline.read(path)["text"].to_list() == [
@@ -260,7 +280,7 @@ def test_broken_json_lines(file):
         ("a.parquet", b"PAR1 and no more", "damaged"),
         ("a.xlsx", FORMS["book.xlsx"][:900], "damaged"),
         ("a.xlsx", workbook(A=[["text"], ["x"]], B=[["texto", "n"], ["y", 1]]), "--sheet"),
-        ("a.gz", gzip.compress(bytes(2**27), 9), "unpack it first"),
+        ("a.gz", gzip.compress(b"[" + b'{"text": "a"},' + b" " * 2**27, 9), "unpack it first"),
         ("a.jsonl", '{"moodline_collection": 99}', "newer moodline"),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else "",
@@ -282,8 +302,10 @@ def test_any_text_survives_a_csv(tmp_path_factory, texts, separator, block):
     path = tmp_path_factory.mktemp("csv") / "a.csv"
     path.write_bytes(written([["id", "text"], *enumerate(texts)], delimiter=separator).encode())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(csv_rows, "BLOCK", block)
-        patch.setattr(delimited, "read_irregular", None)
+        patch.setattr(csv_rows, "_read_irregular", None)
+        assert moodline.read(path)["text"].to_list() == texts
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(raw, "CHUNK_BYTES", block)
         assert moodline.read(path)["text"].to_list() == texts
 
 

@@ -1,30 +1,31 @@
 """moodline score"""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import moodline
 from moodline.cli import terminal
-from moodline.cli.shared import Files, ModelName, with_options
+from moodline.cli.shared import ModelName, with_options
 
 
 @with_options
 def score(
-    files: Files,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", help="A .parquet, .csv or .jsonl file.")
+    # Not paths, which would lose the second slash of s3://.
+    files: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="FILE...",
+            help="Files, folders or patterns, here or in object storage; - is standard input.",
+        ),
     ],
+    output: Annotated[str, typer.Option("--output", "-o", help="A .parquet, .csv or .jsonl file.")],
     model: ModelName = "default",
+    engine: Annotated[
+        str, typer.Option(help="local, or ray for the cluster that RAY_ADDRESS names.")
+    ] = "local",
     **options: Any,
 ) -> None:
-    """Give each post a label and probabilities, with no report."""
-    from moodline.posts.table import ledger
-    from moodline.scoring.output import check_target, write_table
-    from moodline.sources.files import expand
-
-    check_target(output, [path for name in files for path in expand(name)])
-    scored = moodline.score(files, model, **options)
-    write_table(scored, output)
-    terminal.say(f"{terminal.ledger(ledger(scored))} Wrote {output}.")
+    """Give each post a label and probabilities, with no report. Run it again to resume."""
+    ledger = moodline.score_file(files, output, model, engine=engine, **options)
+    terminal.say(f"{terminal.ledger(ledger)} Wrote {output}.")

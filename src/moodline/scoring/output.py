@@ -1,19 +1,26 @@
 """Write tables so that nothing earlier is damaged, and text stays text in a spreadsheet."""
 
+import io
+import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
+from typing import IO, Any, cast
 
 import polars as pl
+from polars.io.plugins import register_io_source
 
 from moodline.errors import MoodlineError
-from moodline.sources.raw import series
+from moodline.sources.finding import STDIN
+from moodline.sources.shielding import shielded
 
 SUFFIXES = (".parquet", ".csv", ".jsonl")
 
-_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+_ROW_GROUP = 65_536
 
 
 def check_target(path: Path, inputs: Iterable[Path]) -> None:
@@ -23,8 +30,15 @@ def check_target(path: Path, inputs: Iterable[Path]) -> None:
 
 
 def check_not_input(path: Path, inputs: Iterable[Path]) -> None:
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+    if path.exists() and any(_is_same(source, path) for source in inputs):
         raise MoodlineError(f"{path} is an input. Choose another output.")
+
+
+def _is_same(source: Path, path: Path) -> bool:
+    with suppress(OSError):
+        found = os.fstat(sys.stdin.fileno()) if str(source) == STDIN else source.stat()
+        return os.path.samestat(found, path.stat())
+    return False
 
 
 @contextmanager
@@ -39,30 +53,53 @@ def staging(folder: Path) -> Iterator[Path]:
 
 
 def write_table(table: pl.DataFrame, path: Path) -> None:
-    with staging(path.parent) as stage, (stage / "table").open("wb") as file:
-        match path.suffix.lower():
-            case ".parquet":
-                table.write_parquet(file)
-            case ".jsonl":
-                table.write_ndjson(file)
-            case _:
-                # Excel reads UTF-8 only after a byte-order mark.
-                _inert(table).write_csv(file, include_bom=True)
-        file.close()
+    write_tables([table], path)
+
+
+def write_tables(tables: Iterable[pl.DataFrame], path: Path) -> None:
+    """Write tables of one schema as one file, which appears when it is complete."""
+    path = path.expanduser()
+    with staging(path.parent) as stage:
+        with (stage / "table").open("wb") as file:
+            pour(tables, file, path.suffix)
         (stage / "table").replace(path)
 
 
-def _inert(table: pl.DataFrame) -> pl.DataFrame:
-    """Put an apostrophe before every cell and name that a spreadsheet would run as a formula."""
-    flat = table.with_columns(
-        series(column.to_list()).alias(column.name)
-        for column in table
-        if column.dtype.is_nested() or column.dtype in (pl.Duration, pl.Binary)
-    ).with_columns(pl.col(pl.Categorical, pl.Enum).cast(pl.String))
-    text = pl.col(pl.String)
-    is_number = text.str.contains(r"^[+-]?\d+(?:\.\d+)?$")
-    flat = flat.with_columns(
-        pl.when(is_number).then(text).otherwise(text.str.replace(_FORMULA, "'$1")).name.keep()
-    )
-    flat.columns = pl.Series(flat.columns).str.replace(_FORMULA, "'$1").to_list()
-    return flat
+def pour(tables: Iterable[pl.DataFrame], file: IO[bytes], suffix: str) -> None:
+    """Write the tables in the suffix's format, holding few of them at a time."""
+    if suffix.lower() == ".parquet":
+        _pour_parquet(iter(tables), file)
+        return
+    for place, table in enumerate(tables):
+        if suffix.lower() == ".jsonl":
+            file.write(table.write_ndjson().encode())
+        else:
+            # Excel reads UTF-8 only after a byte-order mark.
+            text = shielded(table).write_csv(include_bom=not place, include_header=not place)
+            file.write(text.encode())
+
+
+def _pour_parquet(tables: Iterator[pl.DataFrame], file: IO[bytes]) -> None:
+    """Polars would report whatever goes wrong in the tables or the file as an error of its own."""
+    first, failures = next(tables), []
+
+    def source(*_: object) -> Iterator[pl.DataFrame]:
+        try:
+            yield from chain([first], tables)
+        except BaseException as error:
+            failures.append(error)
+
+    class Sink(io.RawIOBase):
+        def write(self, data: Any) -> int:
+            try:
+                return file.write(data)
+            except OSError as error:
+                failures.append(error)
+                raise
+
+    try:
+        rows = register_io_source(source, schema=first.schema)
+        rows.sink_parquet(cast(IO[bytes], Sink()), row_group_size=_ROW_GROUP)
+    finally:
+        if failures:
+            raise failures[0] from None

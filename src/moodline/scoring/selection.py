@@ -1,6 +1,5 @@
 """Which posts wait to be scored: filters first, then one post for each original."""
 
-import re
 from datetime import date
 from typing import Any
 
@@ -11,7 +10,8 @@ from moodline.models import language
 from moodline.models.preparation import prepare
 from moodline.options import Options, listing
 from moodline.posts.days import local_times
-from moodline.posts.patterns import LINK, folded
+from moodline.posts.keywords import mentions
+from moodline.posts.parts import OnePart, Parts
 from moodline.posts.reposts import mark_echoes
 from moodline.posts.table import SCHEMA, WAITING, Status, set_aside
 from moodline.sources.reading import Collection, Input, describe, read_collection
@@ -28,14 +28,22 @@ def read(source: Input, **options: Any) -> pl.DataFrame:
 def select(source: Input, options: Options) -> Collection:
     collection = read_collection(source, options)
     describe(collection.sources)
-    posts = collection.posts
-    for wanted in _filters(posts, options):
-        posts = set_aside(posts, ~wanted.fill_null(False), Status.FILTERED)
-    posts = mark_echoes(posts)
-    if not options.count_reposts:
-        posts = set_aside(posts, pl.col("echo") & ~pl.col("counted"), Status.REPOST)
-    collection.posts = posts.select(SCHEMA.names())
+    collection.posts = selected(OnePart(collection.posts), options)[0].drop("row")
     return collection
+
+
+def selected(posts: Parts, options: Options) -> Parts:
+    """The posts table, and `row`."""
+    needed = {"time": any(options.days), "place": options.place}
+    for column in filter(needed.get, needed):
+        if posts.count(pl.col(column).is_not_null()) == [0]:
+            raise MoodlineError(f"No post has a {column} to filter by. See --{column}-column.")
+    if any(needed.values()) or options.lang or options.keywords:
+        posts = posts.map(lambda part: _filtered(part, options)).kept()
+    echoes = pl.col("echo") & ~pl.col("counted") & (not options.count_reposts)
+    return mark_echoes(posts).map(
+        lambda part: set_aside(part, echoes, Status.REPOST).select(*SCHEMA, "row")
+    )
 
 
 def languages(posts: pl.DataFrame) -> pl.Series:
@@ -44,11 +52,8 @@ def languages(posts: pl.DataFrame) -> pl.Series:
     return posts["lang"].clone().scatter(rows, language.detect(prepare(posts["text"].gather(rows))))
 
 
-def _filters(posts: pl.DataFrame, options: Options) -> list[pl.Expr]:
+def _filtered(posts: pl.DataFrame, options: Options) -> pl.DataFrame:
     first, last = options.days
-    for option, column in ((first or last, "time"), (options.place, "place")):
-        if option and not posts[column].count():
-            raise MoodlineError(f"No post has a {column} to filter by. See --{column}-column.")
     filters = []
     if first or last:
         day = pl.lit(local_times(posts, options.tz)).dt.date()
@@ -58,19 +63,7 @@ def _filters(posts: pl.DataFrame, options: Options) -> list[pl.Expr]:
             pl.lit(languages(posts)).is_in([code.lower() for code in listing(options.lang)])
         )
     if options.keywords:
-        filters.append(_mentions(pl.col("text").str.replace_all(LINK, " "), options.keywords))
+        filters.append(mentions(pl.col("text"), listing(options.keywords)))
     if options.place:
-        filters.append(_mentions(pl.col("place"), options.place))
-    return filters
-
-
-def _mentions(text: pl.Expr, terms: str | list[str]) -> pl.Expr:
-    """Any of the terms as whole words, whatever the case and accents. A final * is any ending."""
-    plain = pl.select(folded(pl.lit(pl.Series(listing(terms), dtype=pl.String)))).to_series()
-    patterns = [
-        (r"(?:^|\W)" if re.match(r"\w", term) else "")
-        + r"\s+".join(map(pl.escape_regex, term.rstrip("*").split()))
-        + (r"(?:$|\W)" if re.search(r"\w$", term) else "")
-        for term in plain
-    ]
-    return folded(text).str.contains("|".join(patterns))
+        filters.append(mentions(pl.col("place"), listing(options.place)))
+    return set_aside(posts, ~pl.all_horizontal(filters).fill_null(False), Status.FILTERED)

@@ -9,11 +9,16 @@ import polars as pl
 from moodline.errors import MoodlineError
 from moodline.options import NO_COLUMN, Options
 from moodline.sources.formats import ORDINARY, USUAL, Format, spelling
+from moodline.sources.survey import Counts, Survey
 
 MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", "<NA>", "-"]
 
 # Choosing the first column by name sets aside what a format says about the others.
 _DEPENDENTS = {"text": ["long_text"], "time": ["zone"], "id": ["address", "link"]}
+
+
+class NoColumnError(MoodlineError):
+    """The table lacks a column that is needed."""
 
 
 @dataclass
@@ -49,7 +54,7 @@ class Columns:
         return self.values(role).cast(pl.String)
 
 
-def choose(table: pl.DataFrame, kind: Format, options: Options) -> Columns:
+def choose(table: pl.DataFrame, kind: Format, options: Options, survey: Survey) -> Columns:
     usable = [
         name
         for name, dtype in table.schema.items()
@@ -60,7 +65,8 @@ def choose(table: pl.DataFrame, kind: Format, options: Options) -> Columns:
     for role, usual in USUAL.items():
         if not names.get(role) and (kind is ORDINARY or role in ("seen", "text", *kind.roles)):
             candidates = found(usual)
-            names[role] = [name for name in candidates if table[name].count()][:1] or candidates[:1]
+            filled = survey.about(role).tell({name: table[name].count() for name in candidates})
+            names[role] = filled.ask(partial(_first_filled, candidates))
     if not names["text"]:
         names["text"] = _only_text_column(table, usable)
 
@@ -68,9 +74,9 @@ def choose(table: pl.DataFrame, kind: Format, options: Options) -> Columns:
         names |= {dependent: [] for dependent in _DEPENDENTS.get(role, [])}
         names[role] = [wanted] if wanted in usable else found([wanted])
         if not names[role] and (wanted.lower() != NO_COLUMN or role == "text"):
-            raise MoodlineError(f"No column {wanted!r} among: {listed(table.columns)}.")
+            raise NoColumnError(f"No column {wanted!r} among: {listed(table.columns)}.")
     if not names["text"]:
-        raise MoodlineError(
+        raise NoColumnError(
             f"No text column among: {listed(table.columns)}. Name it with --text-column."
         )
     if names.get("clock") == names.get("time") or not names.get("time"):
@@ -78,6 +84,10 @@ def choose(table: pl.DataFrame, kind: Format, options: Options) -> Columns:
     if not names.get("time"):
         names["zone"] = []
     return Columns(table, {role: chosen for role, chosen in names.items() if chosen})
+
+
+def _first_filled(candidates: list[str], cells: Counts) -> list[str]:
+    return [name for name in candidates if cells[name]][:1] or candidates[:1]
 
 
 def find(table: pl.DataFrame, names: list[str]) -> str | None:

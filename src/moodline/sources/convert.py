@@ -1,7 +1,6 @@
-"""From a source's own table to posts."""
+"""From a chunk of a source's own table to posts."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -13,10 +12,13 @@ from moodline.posts.table import COUNTS, SCHEMA, TIME, Status
 from moodline.sources import ids
 from moodline.sources.columns import Columns, choose, find
 from moodline.sources.counts import read_counts
-from moodline.sources.filler import without_filler
-from moodline.sources.formats import ORDINARY, Format, recognise
+from moodline.sources.formats import ORDINARY, recognise
 from moodline.sources.nested import inner_fields
 from moodline.sources.raw import Raw
+from moodline.sources.schemas import as_in_whole
+from moodline.sources.source import Conversion, Loss
+from moodline.sources.source import Source as Source
+from moodline.sources.survey import Survey
 from moodline.sources.texts import read_texts
 from moodline.sources.times import Times, joined, read_times
 
@@ -26,46 +28,35 @@ _LANGUAGES = {"english": "en", "inglés": "en", "ingles": "en", "eng": "en"} | d
 )
 # What stands when moodline's own table is read again. The other statuses are decided anew.
 _LASTING = [Status.UNREADABLE, Status.DELETED, Status.DUPLICATE, Status.FILTERED]
-_LINES_NAMED = 10
-_OPENING = 20
 
 
-@dataclass
-class Source:
-    """How one file, sheet or table was read. It goes into the report, so it quotes no cell."""
-
-    name: str
-    sha256: str | None
-    format: str = ""
-    rows: int = 0
-    columns: dict[str, list[str]] = field(default_factory=dict)
-    skipped: dict[str, int] = field(default_factory=dict)
-    unreadable_lines: list[int] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-
-
-def convert(raw: Raw, source: Source, options: Options) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The posts, with the working columns that merging needs, and the user's other columns.
-
-    Fills in `source`.
-    """
-    table, damaged = without_filler(raw)
-    opened = table.hstack(inner_fields(table))
-    kind = raw.format or recognise(lambda path: find(opened, [path]) is not None)
-    _describe(source, raw, kind, table.height)
-    if table.is_empty():
-        opened, kind, options = pl.DataFrame(schema={"text": pl.String}), ORDINARY, Options()
-    columns = choose(opened, kind, options)
-    source.columns = {role: names for role, names in columns.names.items() if role in SCHEMA}
+def convert(raw: Raw, options: Options, survey: Survey) -> tuple[pl.DataFrame, Conversion]:
+    """The posts, with the working columns that merging needs."""
+    table = as_in_whole(raw.table, survey.about("types"))
+    inner = as_in_whole(inner_fields(table), survey.about("inner types"))
+    opened = table.hstack(inner.drop(table.columns, strict=False))
+    if raw.format:
+        kind = survey.first("format", None if raw.format is ORDINARY else raw.format) or ORDINARY
+    else:
+        kind = recognise(lambda path: find(opened, [path]) is not None)
+    if not table.height:
+        opened, options = pl.DataFrame(schema={"text": pl.String}), Options()
+    columns = choose(opened, kind if table.height else ORDINARY, options, survey.about("columns"))
 
     with ThreadPoolExecutor(1) as beside:
-        texts = beside.submit(read_texts, columns, kind)
+        texts = beside.submit(read_texts, columns, kind, survey)
         places = beside.submit(_place, columns.text("place"))
-        counts = {role: beside.submit(read_counts, columns.values(role)) for role in COUNTS}
-        post_ids = ids.read_ids(columns.values("id"), columns.text("link"))
-        originals = ids.read_ids(columns.values("repost_of"), columns.text("no link"))
-        times = _times(columns, ids.snowflake_times(post_ids.approximate), options)
+        counts = {
+            role: beside.submit(read_counts, columns.values(role), survey.about(role))
+            for role in COUNTS
+        }
+        post_ids = ids.read_ids(columns.values("id"), columns.text("link"), survey.about("id"))
+        originals = ids.read_ids(
+            columns.values("repost_of"), columns.text("no link"), survey.about("repost_of")
+        )
+        times = _times(
+            columns, ids.snowflake_times(post_ids.approximate), options, survey.about("time")
+        )
     text = texts.result()
     earlier = columns.text("status")
     posts = pl.DataFrame(
@@ -81,77 +72,44 @@ def convert(raw: Raw, source: Source, options: Options) -> tuple[pl.DataFrame, p
             "date_only": times.date_only | _flag(columns, "date_only").fill_null(False),
             "is_repost": _is_repost(columns, text),
             "status": earlier.set(~earlier.is_in(_LASTING).fill_null(False), None).scatter(
-                damaged, Status.UNREADABLE.value
+                list(raw.damaged), Status.UNREADABLE.value
             ),
             "counted": _flag(columns, "echo").fill_null(False)
             & earlier.ne_missing(Status.REPOST.value),
-            "key": post_ids.ids.set(~post_ids.sound, None),
+            "key": columns.text("address").fill_null(post_ids.ids.set(~post_ids.sound, None)),
+            "any_id": pl.repeat(kind.any_ids, table.height, eager=True),
             "id_hint": post_ids.hint,
-            "seen": _seen(columns.text("seen")),
+            "seen": _seen(columns.text("seen"), survey.about("seen")),
         }
     )
-    key = pl.when(~_misnamed(posts, kind)).then("key")
-    posts = posts.with_columns(key=pl.coalesce(columns.text("address"), key))
-
-    source.notes += [times.note] if times.note else []
-    # A column stays among the user's if anything in it was not taken over.
-    lossy = [
-        role for role in ("id", "time", *COUNTS) if _report_losses(role, posts, columns, source)
-    ]
-    used = [
-        name
-        for role, names in source.columns.items()
-        if role not in lossy
-        for name in (names[:1] if role == "place" else names)
-    ]
-    if garbled := text.str.contains("\ufffd", literal=True).sum():
-        source.problems.append(
-            f"posts with a character that could not be decoded: {garbled:,} (see --encoding)"
-        )
-    return posts, table.drop(set(used), strict=False)
-
-
-def _describe(source: Source, raw: Raw, kind: Format, rows: int) -> None:
-    source.format = f"{kind.name} ({raw.container})" if kind.name else raw.container
-    source.rows = rows
-    source.skipped = {what: count for what, count in raw.skipped.items() if count}
-    source.unreadable_lines = lines = list(raw.damaged.values())
-    source.problems += raw.problems
-    if lines:
-        where = ", ".join(map(str, lines[:_LINES_NAMED])) + ", ..." * (len(lines) > _LINES_NAMED)
-        source.problems.append(f"broken or cut-off records: {len(lines):,} (line {where})")
-
-
-def _report_losses(role: str, posts: pl.DataFrame, columns: Columns, source: Source) -> bool:
-    cells = columns.values(role)
-    rows = (cells.is_not_null() & posts[role].is_null()).arg_true()
-    if rows.is_empty():
-        return False
-    name = columns.names[role][0]
-    if role == "time" and len(rows) > cells.count() / 2:
-        raise MoodlineError(
-            f"Most cells of {name!r}, such as {str(cells[rows[0]])[:60]!r}, are not dates. "
-            "Name another column with --time-column, or 'none'."
-        )
-    fault = "lost digits in a spreadsheet" if role == "id" else "could not be read"
-    source.problems.append(
-        f"cells of {name!r} that {fault}: {len(rows):,} (the first in row {rows[0] + 1:,})"
+    return posts, Conversion(
+        kind,
+        {role: names for role, names in columns.names.items() if role in SCHEMA},
+        pl.DataFrame(schema=table.schema),
+        times.note,
+        {role: _loss(columns.values(role), posts[role]) for role in ("id", "time", *COUNTS)},
+        int(text.str.contains("\ufffd", literal=True).sum()),
     )
-    return True
 
 
-def _times(columns: Columns, from_ids: pl.Series, options: Options) -> Times:
+def _loss(cells: pl.Series, read: pl.Series) -> Loss:
+    rows = (cells.is_not_null() & read.is_null()).arg_true()
+    row = rows[0] if len(rows) else None
+    return Loss(len(rows), cells.count(), row, "" if row is None else str(cells[row])[:60])
+
+
+def _times(columns: Columns, from_ids: pl.Series, options: Options, survey: Survey) -> Times:
     when = columns.values("time")
     if {"clock", "zone"} & set(columns.names):
         when = joined(when, columns.text("clock"), columns.text("zone"))
-    return read_times(when, from_ids, options)
+    return read_times(when, from_ids, options, survey)
 
 
-def _seen(stamps: pl.Series) -> pl.Series:
+def _seen(stamps: pl.Series, survey: Survey) -> pl.Series:
     """Only the order matters, so a stamp that cannot be read is passed over."""
     nothing = pl.Series(dtype=TIME).clear(len(stamps))
     try:
-        return read_times(stamps, nothing, Options()).times
+        return read_times(stamps, nothing, Options(), survey).times
     except MoodlineError:
         return nothing
 
@@ -181,14 +139,3 @@ def _place(places: pl.Series) -> pl.Series:
     """An object dumped into the cell is no place name."""
     dumped = places.str.contains(r"""^\{['"]|^\{\}$|^\[\]$""").fill_null(False)
     return repair(places.set(dumped, None))
-
-
-def _misnamed(posts: pl.DataFrame, kind: Format) -> pl.Expr:
-    """In an ordinary table, an id that stands beside different posts is not a post's id."""
-    if not kind.any_ids or not posts["key"].drop_nulls().is_duplicated().any():
-        return pl.lit(False)
-    text, time = pl.col("text").drop_nulls(), pl.col("time").drop_nulls()
-    differs = (text.str.head(_OPENING).n_unique() > 1) | (
-        (time.n_unique() > 1) & (text.n_unique() > 1)
-    )
-    return differs.over("key")

@@ -4,14 +4,17 @@ import re
 
 import polars as pl
 
+from moodline.sources.survey import Survey
+
 _SCALES = {"": 1, "k": 10**3, "mil": 10**3, "b": 10**9} | dict.fromkeys(
     ["m", "mill", "millon", "millón", "millones", "million", "mn"], 10**6
 )
 _COUNT = re.compile(r"\+?(\d[\d.,]*(?:e\+?\d\d?)?)([a-zó]*)\.?")
+_THREE_DECIMALS = r"^(?:0|\d{4,})[.,]000$"
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,])\d{2,3})*[.,]\d{3}")
 
 
-def read_counts(values: pl.Series) -> pl.Series:
+def read_counts(values: pl.Series, survey: Survey) -> pl.Series:
     """Whole numbers, with null for a cell that holds none."""
     if values.dtype.is_numeric():
         counts = values.round().cast(pl.Int64, strict=False)
@@ -21,7 +24,7 @@ def read_counts(values: pl.Series) -> pl.Series:
         spelled = text.filter(counts.is_null()).drop_nulls().unique()
         if len(spelled):
             # 5.000 is five thousand, unless the column has three decimals throughout.
-            decimals = spelled.str.contains(r"^(?:0|\d{4,})[.,]000$").any()
+            decimals = survey.any("decimals", spelled.str.contains(_THREE_DECIMALS).any())
             read = {cell: _count(cell, decimals) for cell in spelled}
             counts = counts.fill_null(
                 text.replace_strict(read, default=None, return_dtype=pl.Int64)

@@ -1,24 +1,18 @@
-"""The rows of a CSV whose layout is known: quickly if they are regular, with care if not."""
+"""The rows of a CSV whose layout is known: quickly where they are regular, with care elsewhere."""
 
-import csv
-import io
-import re
+from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from moodline.errors import MoodlineError
-from moodline.options import Options
-from moodline.sources import header
-from moodline.sources.raw import Raw
+from moodline.sources import raw
+from moodline.sources.ahead import Ahead
+from moodline.sources.csv_records import Lines, are_merged, cell_pattern, read_record
+from moodline.sources.raw import Origin, Raw
 
 SEPARATORS = {",": "CSV", "\t": "TSV", ";": "CSV (semicolons)", "|": "CSV (bars)"}
-MAX_CELL = 10_000_000
-BLOCK = 4 * 2**20
 _WIDEST_CHECKED = 200
 
 
@@ -31,106 +25,124 @@ class Layout:
     title_rows: int = 0
 
     @property
-    def container(self) -> str:
-        return SEPARATORS[self.separator]
+    def schema(self) -> dict[str, type[pl.String]]:
+        return dict.fromkeys(self.names, pl.String)
 
 
-def read_regular(data: bytes, start: int, layout: Layout) -> pl.DataFrame | None:
+def read_rows(stream: Ahead, layout: Layout, text_at: int) -> Iterator[Raw]:
+    """Both ways read a regular row alike, so it does not matter where a chunk ends."""
+    skipped = Counter({"title rows": layout.title_rows})
+    origin = Origin(SEPARATORS[layout.separator], grid=True, skipped=skipped)
+    line, short, first_short = layout.lines_before, 0, 0
+    if not stream.peek(1):
+        yield Raw(pl.DataFrame(schema=layout.schema), origin)
+    while stream.peek(1):
+        block = _whole_records(stream.peek(raw.CHUNK_BYTES))
+        table = _read_regular(block, layout, text_at) if block else None
+        if table is not None:
+            stream.skip(len(block))
+            line += _count(block, "\n") + _bare_returns(block)
+            yield Raw(table, origin)
+            continue
+        lines = Lines(stream, raw.CHUNK_BYTES // 4 + 1)
+        table, damaged, ended_early, used = _read_irregular(lines, layout, text_at)
+        stream.skip(lines.size(used))
+        if ended_early:
+            short, first_short = short + len(ended_early), first_short or line + ended_early[0]
+        yield Raw(table, origin, damaged={row: line + at for row, at in damaged.items()})
+        line += used
+    if short:
+        origin.problems.append(
+            f"{short:,} rows end early, the first on line {first_short}; "
+            "their last cells are taken as empty"
+        )
+
+
+def _count(data: bytes, character: str) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
+
+
+def _bare_returns(data: bytes) -> int:
+    if b"\r" not in data:
+        return 0
+    codes = np.frombuffer(data, np.uint8)
+    return int(np.count_nonzero((codes[:-1] == ord("\r")) & (codes[1:] != ord("\n"))))
+
+
+def _whole_records(data: bytes) -> bytes:
+    """Up to the last line break that is outside quotes."""
+    if len(data) < raw.CHUNK_BYTES:
+        return data
+    end = data.rfind(b"\n") + 1
+    quotes = _count(data, '"') - data.count(b'"', end)
+    while quotes % 2:
+        earlier = data.rfind(b"\n", 0, data.rfind(b'"', 0, end)) + 1
+        end, quotes = earlier, quotes - data.count(b'"', earlier, end)
+    return data[:end]
+
+
+def _read_regular(block: bytes, layout: Layout, text_at: int) -> pl.DataFrame | None:
     """Polars is fast, but defined only on RFC 4180 with rows of one width. None for the rest."""
     separator, width = f"\\x{ord(layout.separator):02x}", len(layout.names)
-    cell = rf'(?:"(?:[^"]|"")*"|[^"\r\n{separator}]*)'
-    row = rf"(?:{cell}(?:{separator}{cell}){{{width - 1}}})?"
-    schema = dict.fromkeys(layout.names, pl.String)
-
-    def read(block: bytes) -> pl.DataFrame | None:
-        try:
-            text = pl.Series([block]).cast(pl.String)
-        except pl.exceptions.ComputeError:  # a stray byte that is not UTF-8
-            return read(block.decode(errors="replace").encode())
-        if not text.str.contains(rf"\A(?:{row}\r?\n)*{row}\z").item():
-            return None
-        return pl.read_csv(block, has_header=False, separator=layout.separator, schema=schema)
-
     if width > _WIDEST_CHECKED:
         return None
-    with ThreadPoolExecutor(pl.thread_pool_size()) as workers:
-        parts = list(workers.map(lambda span: read(data[slice(*span)]), _blocks(data, start)))
-    tables = [part for part in parts if part is not None]
-    return pl.concat([pl.DataFrame(schema=schema), *tables]) if len(tables) == len(parts) else None
+    try:
+        text = pl.Series([block]).cast(pl.String)
+    except pl.exceptions.ComputeError:  # a stray byte that is not UTF-8
+        return _read_regular(block.decode(errors="replace").encode(), layout, text_at)
+    cell = cell_pattern(layout.separator)
+    row = rf"(?:{cell}(?:{separator}{cell}){{{width - 1}}})?"
+    if not text.str.contains(rf"\A(?:{row}\r?\n)*{row}\z").item():
+        return None
+    # Polars takes the width from the first line, which may be blank.
+    numbers = [str(number) for number in range(width)]
+    table = pl.read_csv(
+        layout.separator.join(numbers).encode() + b"\n" + block,
+        separator=layout.separator,
+        schema=dict.fromkeys(numbers, pl.String),
+        null_values="",
+    )
+    table.columns = layout.names
+    return None if _may_be_merged(table, layout.separator, text_at) else table
 
 
-def _quotes(data: bytes, start: int, end: int) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8, end - start, start) == ord('"')))
+def _may_be_merged(table: pl.DataFrame, separator: str, text_at: int) -> bool:
+    texts = table.to_series(text_at)
+    rows = texts.str.contains("\n", literal=True).arg_true()
+    broken = texts.gather(rows)
+    breaks, separators = (broken.str.count_matches(each, literal=True) for each in "\n" + separator)
+    suspects = table[rows.filter(separators == breaks * (table.width - 1))]
+    return any(
+        are_merged([cell or "" for cell in row], separator, text_at) for row in suspects.rows()
+    )
 
 
-def _blocks(data: bytes, start: int) -> Iterator[tuple[int, int]]:
-    """Stretches of whole records: each ends at a line break that is outside quotes."""
-    while start < len(data):
-        end, quotes, reach = start, 0, BLOCK
-        while end < len(data) and (end == start or quotes % 2):
-            following = data.find(b"\n", end + reach) + 1 or len(data)
-            end, quotes, reach = following, quotes + _quotes(data, end, following), 0
-        yield start, end
-        start = end
+def _read_irregular(
+    lines: Lines, layout: Layout, text_at: int
+) -> tuple[pl.DataFrame, dict[int, int], list[int], int]:
+    """Read record by record, so that a broken one costs no other.
 
-
-def read_irregular(body: str, layout: Layout, options: Options) -> Raw:
-    """Read record by record, so that a broken one costs no other."""
-    width, text_at = len(layout.names), header.text_position(layout.names, options) or 0
-    lines = list(io.StringIO(body, newline=""))
+    Gives the table, the lines of its broken rows and of its short ones, and how many it took.
+    """
+    width, separator = len(layout.names), layout.separator
     rows: list[list[str]] = []
     damaged, short = {}, []
-    at = 0
-    while at < len(lines):
-        cells, used = _record(lines, at, layout.separator, width)
-        if cells and len(cells) == text_at + 1 < width and at + used < len(lines):
+    at, stretch = 0, len(lines.texts)
+    while at < stretch and len(rows) < raw.CHUNK_ROWS:
+        cells, used = read_record(lines, at, separator, width, text_at)
+        if cells and len(cells) == text_at + 1 < width and lines.has(at + used):
             # A line break in an unquoted text leaves two rows that make one together.
-            rest, more = _record(lines, at + used, layout.separator, width)
+            rest, more = read_record(lines, at + used, separator, width, text_at)
             if rest and len(rest) > 1 and len(cells) + len(rest) - 1 == width:
                 cells, used = [*cells[:-1], f"{cells[-1]}\n{rest[0]}", *rest[1:]], used + more
-        cut_off = at + used == len(lines) and not lines[-1].endswith(("\n", "\r"))
-        line = layout.lines_before + at + 1
+        cut_off = not lines.texts[at + used - 1].endswith(("\n", "\r"))
         if cells is None or (
             any(cells) and len(cells) < width and (cut_off or len(cells) <= text_at)
         ):
-            damaged[len(rows)], cells = line, []
+            damaged[len(rows)], cells = at + 1, []
         elif any(cells) and len(cells) < width:
-            short.append(line)
+            short.append(at + 1)
         rows.append(cells + [""] * (width - len(cells)))
         at += used
-    table = pl.DataFrame(rows, schema=dict.fromkeys(layout.names, pl.String), orient="row")
-    raw = Raw(table.select(pl.all().replace("", None)), layout.container, grid=True)
-    raw.damaged = damaged
-    if short:
-        raw.problems.append(
-            f"{len(short):,} rows end early, the first on line {short[0]}; "
-            "their last cells are taken as empty"
-        )
-    return raw
-
-
-def _record(lines: list[str], at: int, separator: str, width: int) -> tuple[list[str] | None, int]:
-    """The cells of the record that starts on this line, or None, and how many lines it takes."""
-    following = (lines[index] for index in range(at, len(lines)))
-    reader = csv.reader(following, delimiter=separator, strict=True, skipinitialspace=True)
-    try:
-        cells = next(reader)
-        if not any(cells[width:]):
-            return cells[:width], reader.line_num
-        if width > 1:
-            return None, reader.line_num
-    except csv.Error as error:
-        if "limit" in str(error) and len(lines[at]) > MAX_CELL:
-            raise MoodlineError(f"A cell is over the limit of {MAX_CELL:,} characters.") from None
-    # Writers that never quote, or never double a quote, still give one record a line.
-    line = lines[at].rstrip("\r\n")
-    if width == 1:
-        return [line], 1
-    if line.count('"') % 2 == 0 or separator == "\t":
-        if len(cells := line.split(separator)) == width:
-            return cells, 1
-        with suppress(csv.Error):
-            inner = re.sub(rf'(?<=[^{separator}])"(?=[^{separator}])', '""', line)
-            if len(cells := next(csv.reader([inner], delimiter=separator, strict=True))) == width:
-                return cells, 1
-    return None, 1
+    table = pl.DataFrame(rows, schema=layout.schema, orient="row")
+    return table.select(pl.all().replace("", None)), damaged, short, at

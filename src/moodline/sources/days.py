@@ -1,10 +1,12 @@
 """Calendar days as English and Spanish writers spell them."""
 
 import re
+from collections import Counter
 from datetime import date
 
 from moodline.errors import MoodlineError
 from moodline.options import DateOrder
+from moodline.sources.survey import Counts, Survey
 
 _MONTH_NAMES = (
     "january enero|february febrero|march marzo|april abril|may mayo|june junio|july julio|"
@@ -70,29 +72,52 @@ def read_day(spelled: str, order: DateOrder) -> date | None:
         return None
 
 
-def possible_orders(spellings: list[str]) -> list[DateOrder]:
+def possible_orders(spellings: list[str], survey: Survey) -> list[DateOrder]:
     """The orders that the whole column allows and that differ in what they make of it."""
     numeric = [found for spelled in spellings if (found := _NUMERIC.search(spelled))]
-    if not numeric:
-        return [DateOrder.DMY]
-    readings = {order: [read_day(found.string, order) for found in numeric] for order in DateOrder}
-    # Two-digit years can lead, as in 21-03-04; that shows as a last part that varies the most.
-    firsts, lasts = ({found[part] for found in numeric} for part in (1, 3))
-    if len(lasts) <= len(firsts) or max(map(len, lasts)) == 4:
-        del readings[DateOrder.YMD]
-    readable = [any(days) for days in zip(*readings.values(), strict=True)]
-    fitting = {
-        tuple(days): order
-        for order, days in reversed(readings.items())
-        if list(map(bool, days)) == readable
-    }
-    if not fitting:
-        day_first, month_first = (
-            next((found[0] for found in numeric if int(found[part]) > 12), numeric[0][0])
-            for part in (1, 2)
-        )
+    seen: Counts = Counter()
+    for found in numeric:
+        # Which orders can read the day, and which of those read it alike.
+        days = [read_day(found.string, order) for order in DateOrder]
+        alike = tuple(day and days.index(day) for day in days)
+        seen.update([("alike", alike), ("first", found[1]), ("last", found[3])])
+    orders = survey.about("orders").tell(seen).ask(_fitting)
+    examples = [
+        min((found[0] for found in numeric if part == 0 or int(found[part]) > 12), default=None)
+        for part in range(3)
+    ]
+    told = survey.about("examples").tell(Counter(enumerate(examples)))
+    if not orders:
+        day_first, month_first = told.ask(_examples)
         raise MoodlineError(
             f"Some dates put the day first ({day_first}) and some the month ({month_first}). "
             "Make them agree, or say which is right with --date-order dmy or --date-order mdy."
         )
+    return orders
+
+
+def _fitting(seen: Counts) -> list[DateOrder]:
+    alike, firsts, lasts = (
+        [value for kind, value in seen if kind == wanted] for wanted in ("alike", "first", "last")
+    )
+    if not alike:
+        return [DateOrder.DMY]
+    readings = dict(zip(DateOrder, zip(*alike, strict=True), strict=True))
+    # Two-digit years can lead, as in 21-03-04; that shows as a last part that varies the most.
+    if len(lasts) <= len(firsts) or max(map(len, lasts)) == 4:
+        del readings[DateOrder.YMD]
+    readable = [set(days) != {None} for days in zip(*readings.values(), strict=True)]
+    fitting = {
+        days: order
+        for order, days in reversed(readings.items())
+        if [day is not None for day in days] == readable
+    }
     return sorted(fitting.values())
+
+
+def _examples(seen: Counts) -> tuple[str, str]:
+    """A day whose first number is over 12, and one whose second is; failing that, any."""
+    anything, *telling = (
+        min((day for kind, day in seen if kind == part and day), default="") for part in range(3)
+    )
+    return telling[0] or anything, telling[1] or anything

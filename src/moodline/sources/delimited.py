@@ -3,14 +3,17 @@
 import csv
 import io
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 import polars as pl
 
 from moodline.options import Options
-from moodline.sources import header
-from moodline.sources.csv_rows import MAX_CELL, SEPARATORS, Layout, read_irregular, read_regular
-from moodline.sources.raw import Raw, distinct_names
+from moodline.sources import header, raw
+from moodline.sources.ahead import Ahead
+from moodline.sources.csv_records import MAX_CELL
+from moodline.sources.csv_rows import SEPARATORS, Layout, read_rows
+from moodline.sources.raw import Origin, Raw, distinct_names
 
 _HEAD = 1_000_000
 _SENTIMENT140 = re.compile(
@@ -23,29 +26,30 @@ _TWINT = (
 _SENTIMENT140_NAMES = ["sentiment", "id", "date", "query", "user", "text"]
 
 
-def read_delimited(data: bytes, options: Options, *, surely_a_table: bool) -> Raw:
+def read_delimited(stream: Ahead, options: Options, *, surely_a_table: bool) -> Iterator[Raw]:
     """Read UTF-8 as a table or, where nothing says that it is one, as a post on each line."""
     csv.field_size_limit(max(MAX_CELL, csv.field_size_limit()))
-    layout = _find_layout(data[:_HEAD].decode(errors="replace"), options, surely_a_table)
+    head = stream.peek(_HEAD)
+    text = head.decode(errors="replace")
+    layout = _find_layout(text, options, surely_a_table)
     if layout is None:
-        return _read_lines(data.decode(errors="replace"))
-    start = sum(map(len, data[:_HEAD].splitlines(keepends=True)[: layout.lines_before]))
-    table = read_regular(data, start, layout)
-    raw = (
-        read_irregular(data[start:].decode(errors="replace"), layout, options)
-        if table is None
-        else Raw(table, layout.container, grid=True)
-    )
-    raw.skipped["title rows"] = layout.title_rows
-    return raw
+        return _read_lines(stream, is_twint=re.match(_TWINT, text) is not None)
+    stream.skip(sum(map(len, head.splitlines(keepends=True)[: layout.lines_before])))
+    return read_rows(stream, layout, header.text_position(layout.names, options) or 0)
 
 
-def _read_lines(text: str) -> Raw:
-    lines = pl.Series("text", re.split(r"\r\n?|\n", text.rstrip("\r\n")))
-    if re.match(_TWINT, text):
-        table = lines.str.extract_groups(_TWINT).struct.unnest()
-        return Raw(table.with_columns(table["tweet"].fill_null(lines)), "plain text", grid=True)
-    return Raw(lines.to_frame(), "plain text", grid=True)
+def _read_lines(stream: Ahead, is_twint: bool) -> Iterator[Raw]:
+    origin = Origin("plain text", grid=True)
+    while block := stream.peek_lines(raw.CHUNK_BYTES // 2 + 1):
+        stream.skip(len(block))
+        text = pl.Series("text", [block.decode(errors="replace")])
+        ended = text.str.replace_all(r"\r\n?", "\n").str.strip_suffix("\n")
+        lines = ended.str.split("\n").explode()
+        if is_twint:
+            table = lines.str.extract_groups(_TWINT).struct.unnest()
+            yield Raw(table.with_columns(table["tweet"].fill_null(lines)), origin)
+        else:
+            yield Raw(lines.to_frame(), origin)
 
 
 def _find_layout(head: str, options: Options, surely_a_table: bool) -> Layout | None:

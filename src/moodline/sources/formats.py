@@ -30,6 +30,7 @@ FORMATS = [
     Format(**{key: entry.pop(key) for key in _SETTINGS if key in entry}, roles=entry)
     for entry in _DESCRIBED["format"]
 ]
+OWN = FORMATS[0]
 
 
 @lru_cache(maxsize=4096)

@@ -1,30 +1,33 @@
 """Tables that already have types: Parquet, Polars and pandas."""
 
-import io
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from moodline.errors import MoodlineError
-from moodline.sources.raw import Raw, distinct_names, series
+from moodline.sources import raw
+from moodline.sources.raw import Origin, Raw, distinct_names, series
 
 
-def read_parquet(data: bytes) -> Raw:
+def read_parquet(path: Path) -> Iterator[Raw]:
+    origin = Origin("Parquet")
     try:
-        return _from_polars(pl.read_parquet(io.BytesIO(data)), "Parquet")
+        file = pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
+        for start in range(0, file.select(pl.len()).collect().item() or 1, raw.CHUNK_ROWS):
+            yield Raw(_flat(file.slice(start, raw.CHUNK_ROWS).collect()), origin)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise MoodlineError(f"The Parquet is damaged: {str(error).splitlines()[0]}") from None
 
 
-def _from_polars(table: pl.DataFrame, container: str = "Polars") -> Raw:
+def _flat(table: pl.DataFrame) -> pl.DataFrame:
     table = table.clone()
     table.columns = distinct_names(table.columns)
     while nested := [name for name, dtype in table.schema.items() if dtype == pl.Struct]:
         table = table.unnest(nested, separator=".")
     objects = [column for column in table if column.dtype == pl.Object]
-    return Raw(
-        table.with_columns(series(each.to_list()).alias(each.name) for each in objects), container
-    )
+    return table.with_columns(series(each.to_list()).alias(each.name) for each in objects)
 
 
 def _from_pandas(frame: Any) -> Raw:
@@ -40,12 +43,12 @@ def _from_pandas(frame: Any) -> Raw:
             columns[name] = pl.Series(column.to_numpy("datetime64[us]"))
         else:
             columns[name] = series(column.astype(object).where(column.notna(), None).tolist())
-    return Raw(pl.DataFrame(columns), "pandas")
+    return Raw(pl.DataFrame(columns), Origin("pandas"))
 
 
 def read_frame(frame: object) -> Raw:
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
-        return _from_polars(frame.lazy().collect())
+        return Raw(_flat(frame.lazy().collect()), Origin("Polars"))
     if type(frame).__module__.startswith("pandas") and hasattr(frame, "columns"):
         return _from_pandas(frame)
     raise MoodlineError(f"Expected a pandas or Polars table, not a {type(frame).__name__}.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from moodline.posts.table import TIME
+from moodline.sources.survey import Counts, Survey
 
 _SCIENTIFIC = r"^\d(?:[.,]\d+)?[eE]\+?\d{2}$"
 _SOUND_LENGTH = 10
@@ -39,14 +40,14 @@ def _bare(values: pl.Series) -> pl.Series:
     return text if rows.is_empty() else text.clone().scatter(rows, bare)
 
 
-def read_ids(values: pl.Series, links: pl.Series) -> Ids:
+def read_ids(values: pl.Series, links: pl.Series, survey: Survey | None = None) -> Ids:
     if not values.count():
         nothing = values.cast(pl.String)
         return Ids(nothing, nothing.is_not_null(), nothing, nothing.cast(pl.Int64))
     ids = _bare(values)
     scientific = ids.str.contains(_SCIENTIFIC).fill_null(False)
     numbers = ids.cast(pl.Int64, strict=False)
-    rounded, surely = _rounded(numbers)
+    rounded, surely = _rounded(numbers, survey or Survey())
     lost = scientific | (rounded & surely)
     if lost.any():
         rough = ids.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
@@ -62,7 +63,7 @@ def read_ids(values: pl.Series, links: pl.Series) -> Ids:
     return Ids(ids, sound, hint, numbers)
 
 
-def _rounded(numbers: pl.Series) -> tuple[pl.Series, bool]:
+def _rounded(numbers: pl.Series, survey: Survey) -> tuple[pl.Series, bool]:
     """The ids that may have passed through a float, and whether the column surely did.
 
     Excel and JavaScript write zeros for the digits they lose; Python writes the float in full. One
@@ -72,10 +73,16 @@ def _rounded(numbers: pl.Series) -> tuple[pl.Series, bool]:
     zeros = long & ((numbers % 100 == 0) | ((numbers < 10**18) & (numbers % 10 == 0)))
     wide = (numbers > 2**56).fill_null(False)
     exact = wide & (numbers.cast(pl.Float64).cast(pl.Int64, strict=False) == numbers)
-    if exact.any() and exact.sum() == wide.sum():
-        return long, exact.sum() >= 30
-    by_chance = zeros.sum() <= _BY_CHANCE * int(long.sum())
-    return zeros & (not by_chance), zeros.sum() == long.sum() > 2
+    kinds = {"long": long, "zeros": zeros, "wide": wide, "exact": exact}
+    kind, surely = survey.tell({name: rows.sum() for name, rows in kinds.items()}).ask(_rounding)
+    return kinds[kind] if kind else zeros & False, surely
+
+
+def _rounding(seen: Counts) -> tuple[str | None, bool]:
+    if seen["exact"] == seen["wide"] > 0:
+        return "long", seen["exact"] >= 30
+    by_chance = seen["zeros"] <= _BY_CHANCE * seen["long"]
+    return None if by_chance else "zeros", seen["zeros"] == seen["long"] > 2
 
 
 def snowflake_times(numbers: pl.Series) -> pl.Series:

@@ -1,57 +1,87 @@
-"""JSON records as tables: one for each run of records in the same format."""
+"""JSON records as chunks of tables: one table for each run of records in the same format."""
 
-from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cache, partial
-
-import polars as pl
 
 from moodline.errors import MoodlineError
 from moodline.options import Options
-from moodline.sources import json_values
+from moodline.sources import json_values, raw
+from moodline.sources.ahead import Ahead
 from moodline.sources.formats import ORDINARY, Format, recognise, value_at
 from moodline.sources.payloads import Event, Record, posts_in
-from moodline.sources.raw import Raw, distinct_names, series
+from moodline.sources.raw import Origin, Raw, check_width, distinct_names, series, side_by_side
 
 _DEPTH = 3
+_CELLS_A_ROW = 50
+"""On average; a chunk of wider records has fewer."""
 
 
-def read_json(text: str, options: Options) -> list[Raw]:
+@dataclass
+class _Run:
+    """A table so far, and the records that wait to be its next chunk."""
+
+    kind: Format = ORDINARY
+    origin: Origin = field(default_factory=lambda: Origin("JSON"))
+    keys: dict[str, None] = field(default_factory=dict)
+    rows: list[Record] = field(default_factory=list)
+    damaged: dict[int, int] = field(default_factory=dict)
+    deletions: list[str] = field(default_factory=list)
+
+    def add(self, row: Record) -> None:
+        if not row.keys() <= self.keys.keys():
+            self.keys |= dict.fromkeys(row)
+            check_width(len(self.keys))
+        self.rows.append(row)
+
+    def chunk(self) -> Raw:
+        columns = [
+            series([row.get(key) for row in self.rows]).alias(name)
+            for key, name in zip(self.keys, distinct_names(list(self.keys)), strict=True)
+        ]
+        table = side_by_side(columns, len(self.rows))
+        done = Raw(table, self.origin, self.kind, self.damaged, self.deletions)
+        self.rows, self.damaged, self.deletions = [], {}, []
+        return done
+
+
+def read_json(stream: Ahead, options: Options) -> Iterator[Raw]:
     chosen = list(options.columns.values())
-    runs: list[tuple[Format, list[Record], dict[int, int]]] = [(ORDINARY, [], {})]
-    events: Counter[Event] = Counter()
+    run = first = _Run()
     by_keys: dict[tuple[str, ...], Format] = {}
-    for line, record in _records(text):
-        kind, rows, damaged = runs[-1]
+    begun, first_broken = 0, None
+    for line, record in _records(stream):
+        size = len(run.rows) * max(1, len(run.keys) // _CELLS_A_ROW)
+        if size >= raw.CHUNK_ROWS or stream.passed - begun > raw.CHUNK_BYTES:
+            begun = stream.passed
+            yield run.chunk()
         if isinstance(record, Event):
-            events[record] += 1
+            first.origin.skipped["events that are not posts"] += 1
+            first.origin.long_texts += [record.long_text] if record.long_text else []
+            run.deletions += [record.deleted] if record.deleted else []
             continue
         if record is None:
-            damaged[len(rows)] = line
-            rows.append({})
+            run.damaged[len(run.rows)], first_broken = line, first_broken or line
+            run.add({})
             continue
         if (keys := tuple(record)) not in by_keys:
             by_keys[keys] = recognise(partial(_has, record))
         found = by_keys[keys]
-        if found is not kind and found is not ORDINARY:
-            if kind is not ORDINARY:
-                rows, damaged = [], {}
-                runs.append((found, rows, damaged))
-            runs[-1] = (kind := found, rows, damaged)
-        rows.append(_flat(record, _DEPTH) if kind is ORDINARY else _picked(record, kind, chosen))
-
-    raws = [Raw(_table(rows), "JSON", kind, damaged=damaged) for kind, rows, damaged in runs]
-    if raws[0].damaged and not any(runs[0][1]):
-        raise MoodlineError(f"The JSON on line {raws[0].damaged[0]} is broken or cut off.")
-    raws[0].skipped = Counter({"events that are not posts": events.total()})
-    raws[0].deletions = {event.deleted for event in events if event.deleted}
-    raws[0].long_texts = [event.long_text for event in events if event.long_text]
-    return raws
+        if found is not run.kind and found is not ORDINARY:
+            if run.kind is not ORDINARY:
+                yield run.chunk()
+                run = _Run()
+            run.kind = found
+        kind = run.kind
+        run.add(_flat(record, _DEPTH) if kind is ORDINARY else _picked(record, kind, chosen))
+    if first_broken and not first.keys:
+        raise MoodlineError(f"The JSON on line {first_broken} is broken or cut off.")
+    yield run.chunk()
 
 
-def _records(text: str) -> Iterator[tuple[int, Record | Event | None]]:
+def _records(stream: Ahead) -> Iterator[tuple[int, Record | Event | None]]:
     """None stands for a broken record."""
-    for line, value in json_values.values(text):
+    for line, value in json_values.values(stream):
         try:
             for record in posts_in(value):
                 yield line, record
@@ -90,10 +120,3 @@ def _flat(record: Record, depth: int) -> Record:
         else:
             row[key] = value
     return row
-
-
-def _table(rows: list[Record]) -> pl.DataFrame:
-    keys = list(dict.fromkeys(key for shape in dict.fromkeys(map(tuple, rows)) for key in shape))
-    names = distinct_names(keys)
-    columns = (series([row.get(key) for row in rows]) for key in keys)
-    return pl.DataFrame(dict(zip(names, columns, strict=True)))

@@ -1,5 +1,6 @@
 """Split JSON, JSON Lines or an archive's script into values, passing over what is broken."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -8,6 +9,8 @@ from typing import Any
 import orjson
 
 from moodline.errors import MoodlineError
+from moodline.sources import ahead
+from moodline.sources.ahead import Ahead
 from moodline.sources.payloads import LISTS
 
 BROKEN = object()
@@ -20,42 +23,76 @@ _PAGE = re.compile(rf'\{{\s*(?:"[^"]*"\s*:[^{{}}\[\],]*,\s*)*"(?:{"|".join(LISTS
 _ITEM = re.compile(r"[\s,]*(?=\{)")
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _FAILURES = (ValueError, RecursionError)
+_HEAD = 16 * 2**20
+_MARGIN = 256
+"""Characters: more than any indentation, number or first key has."""
 
 
 def is_json(text: str) -> bool:
     return _START.match(text) is not None
 
 
-def values(text: str) -> Iterator[tuple[int, Any]]:
+def values(stream: Ahead) -> Iterator[tuple[int, Any]]:
     """Each top-level value or array item with the line that it starts on. May yield BROKEN."""
-    start = _START.match(text)
+    head = stream.peek(_HEAD).decode(errors="replace")
+    start = _START.match(head)
     at = start.end() if start else 0
-    if re.match(r"\s*\[\s*\[\s*[^{\s\[\]]", text):
+    if re.match(r"\s*\[\s*\[\s*[^{\s\[\]]", head):
         raise MoodlineError("The JSON holds rows with no column names. Save it as records.")
-    if not text.startswith("[", at) and re.search(r'\n\{ ?"', text):
-        return _by_line(text)
-    return _by_value(text, at)
+    if not head.startswith("[", at) and re.search(r'\n\{ ?"', head):
+        return _by_line(stream)
+    return _by_value("", at, codecs.iterdecode(stream, "utf-8", "replace"))
 
 
-def _by_line(text: str) -> Iterator[tuple[int, Any]]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if line and not line.isspace():
-            try:
-                yield number, orjson.loads(line)
-            except orjson.JSONDecodeError:  # which NaN and half an emoji raise too
-                yield from ((number, value) for _, value in _by_value(line, 0))
+def _by_line(stream: Ahead) -> Iterator[tuple[int, Any]]:
+    number = 0
+    while block := stream.peek_lines(ahead.STEP, returns=False):
+        stream.skip(len(block))
+        for line in block.removesuffix(b"\n").split(b"\n"):
+            number += 1
+            if line and not line.isspace():
+                try:
+                    yield number, orjson.loads(line)
+                except orjson.JSONDecodeError:  # which NaN and half an emoji raise too
+                    found = _by_value(line.decode(errors="replace"), 0, iter(()))
+                    yield from ((number, value) for _, value in found)
 
 
-def _by_value(text: str, at: int) -> Iterator[tuple[int, Any]]:
-    line, counted = 1, 0
-    while (at := _BETWEEN.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+def _by_value(text: str, at: int, rest: Iterator[str]) -> Iterator[tuple[int, Any]]:
+    """`text` is a window, which moves on through `rest` and grows until a value fits in it."""
+    line, counted, is_all = 1, 0, False
+    while True:
+        at = _BETWEEN.match(text, at).end() if at < len(text) else at  # type: ignore[union-attr]
+        value, end = _value_at(text, at, is_all)
+        if end > len(text) - _MARGIN and not is_all:
+            done = max(0, min(at, len(text)) - _MARGIN)
+            line, counted = line + text.count("\n", counted, done), max(0, counted - done)
+            more, wanted = [text[done:]], 3 * (len(text) - done) + 1
+            while wanted > 0 and (piece := next(rest, None)):
+                more.append(piece)
+                wanted -= len(piece)
+            text, at, is_all = "".join(more), at - done, wanted > 0
+            continue
+        if at >= len(text):
+            return
         line, counted = line + text.count("\n", counted, at), at
-        try:
-            value, at = _DECODER.raw_decode(text, at)
-        except _FAILURES:
+        if value is BROKEN:
             yield from ((line, post) for post in _before_the_break(text, at))
-            value, at = BROKEN, _next_record(text, at)
         yield line, value
+        at = end
+
+
+def _value_at(text: str, at: int, is_all: bool) -> tuple[Any, int]:
+    """The value and its end. One that more text might mend ends where the text does."""
+    try:
+        return _DECODER.raw_decode(text, at)
+    except json.JSONDecodeError as error:
+        cut = error.pos > len(text) - _MARGIN or error.msg.startswith("Unterminated")
+        if cut and not is_all:
+            return BROKEN, len(text)
+    except _FAILURES:
+        pass
+    return BROKEN, _next_record(text, at)
 
 
 def _before_the_break(text: str, at: int) -> Iterator[Any]:

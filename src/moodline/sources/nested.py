@@ -10,7 +10,7 @@ import polars as pl
 
 from moodline.sources.formats import FORMATS, USUAL, value_at
 from moodline.sources.payloads import REFERENCES, with_original
-from moodline.sources.raw import series
+from moodline.sources.raw import series, side_by_side
 
 _PATHS = {
     path: path.split(".")
@@ -22,7 +22,7 @@ _PATHS = {
 _OUTER = {steps[0] for steps in _PATHS.values()} | set(REFERENCES)
 
 
-def inner_fields(table: pl.DataFrame) -> list[pl.Series]:
+def inner_fields(table: pl.DataFrame) -> pl.DataFrame:
     """A column for each field that a format uses and such an object holds."""
     parse = cache(_parse)
     objects = {
@@ -40,7 +40,7 @@ def inner_fields(table: pl.DataFrame) -> list[pl.Series]:
         for path, steps in _PATHS.items()
         if steps[0] in present and path not in table.columns
     )
-    return [column for column in found if column.count()]
+    return side_by_side([column for column in found if column.count()], table.height)
 
 
 def _holds_objects(column: pl.Series) -> bool:

@@ -1,10 +1,10 @@
 """Read any number of files and tables as one collection of posts."""
 
-import hashlib
 import logging
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -13,13 +13,14 @@ import polars as pl
 
 from moodline.errors import MoodlineError
 from moodline.options import Options
+from moodline.posts.deletions import without_deleted
 from moodline.posts.duplicates import mark_duplicates
+from moodline.posts.parts import OnePart, Parts
 from moodline.posts.table import SCHEMA, Status, make_room
-from moodline.progress import progress
-from moodline.sources import files
-from moodline.sources.convert import Source, convert
-from moodline.sources.frames import read_frame
-from moodline.sources.raw import Raw, series
+from moodline.sources.finding import expand
+from moodline.sources.schemas import common, conformed
+from moodline.sources.shelving import Shelf, Shelved, shelve
+from moodline.sources.source import Source
 from moodline.sources.texts import complete_from_notes
 
 if TYPE_CHECKING:
@@ -44,37 +45,117 @@ class Collection:
         return self.posts.hstack(make_room(self.others, SCHEMA))
 
 
-def read_collection(inputs: Input, options: Options) -> Collection:
-    listed = list(inputs) if isinstance(inputs, list | tuple) else [inputs]
-    items = [
+@dataclass(frozen=True)
+class Chunk:
+    """Some rows of a collection, on a shelf."""
+
+    table: str
+    number: int
+    source: int
+    start: int
+    rows: int
+    size: int
+
+    def records(self, shelf: Shelf) -> pl.DataFrame:
+        return shelf[f"{self.table}-{self.number}.records"]
+
+    def posts(self, shelf: Shelf) -> pl.DataFrame:
+        row = pl.int_range(self.start, self.start + self.rows)
+        posts = shelf[f"{self.table}-{self.number}.posts"]
+        return posts.with_columns(row=row, source=pl.lit(self.source, pl.UInt32))
+
+
+class Shelves:
+    """A collection's tables, once each has been read."""
+
+    def __init__(self, shelf: Shelf, tables: list[Shelved], names: Sequence[object]) -> None:
+        """`names` are those of the files."""
+        self.shelf, self.tables = shelf, tables
+        self.sources = [table.source for table in tables]
+        self.deletions = [name for table in tables for name in table.deletions]
+        self.chunks: list[Chunk] = []
+        self.rows = 0
+        for source, table in enumerate(tables):
+            for number, (rows, size) in enumerate(zip(table.rows, table.sizes, strict=True)):
+                if rows:
+                    self.chunks.append(Chunk(table.name, number, source, self.rows, rows, size))
+                self.rows += rows
+        if not self.rows:
+            where = ", ".join(map(str, names[:3])) or "the table"
+            raise MoodlineError(f"There are no posts in {where}.")
+        self._own = [shelf[f"{table.name}.others"].schema for table in tables]
+
+    @cached_property
+    def other_columns(self) -> pl.Schema:
+        return pl.Schema(common(column for own in self._own for column in own.items()))
+
+    def having(self, columns: Sequence[str]) -> set[int]:
+        """The sources that have all of these among their other columns."""
+        return {source for source, own in enumerate(self._own) if set(columns) <= set(own)}
+
+    def without(self, columns: Sequence[str]) -> "Shelves":
+        """The same, less these columns where a source has them all."""
+        fewer, having = copy(self), self.having(columns)
+        vars(fewer).pop("other_columns", None)
+        fewer._own = [
+            pl.Schema(
+                {name: own[name] for name in own if source not in having or name not in columns}
+            )
+            for source, own in enumerate(self._own)
+        ]
+        return fewer
+
+    def others(self, chunk: Chunk, status: pl.Series) -> pl.DataFrame:
+        """The user's other columns. Nothing is left of a deleted post's."""
+        if not self.other_columns:
+            return pl.DataFrame(height=chunk.rows)
+        own = conformed(chunk.records(self.shelf), self._own[chunk.source])
+        others, kept = conformed(own, self.other_columns), status.ne_missing(Status.DELETED.value)
+        return others if kept.all() else others.select(pl.when(kept).then(pl.all()).name.keep())
+
+    def merged(self, posts: Parts, deletions: Parts | None) -> Parts:
+        """The chunks' posts, with what one record says of another applied."""
+        if deletions:
+            posts = without_deleted(posts, deletions)
+        if notes := [text for table in self.tables for text in table.long_texts]:
+            posts = posts.map(
+                lambda part: part.with_columns(text=complete_from_notes(part["text"], notes))
+            )
+        return mark_duplicates(posts)
+
+
+def listed_inputs(inputs: Input) -> list[object]:
+    return list(inputs) if isinstance(inputs, list | tuple) else [inputs]
+
+
+def expanded(inputs: Input) -> list[object]:
+    """Each file's path, and each table."""
+    return [
         found
-        for item in listed
-        for found in (files.expand(Path(item)) if isinstance(item, str | PathLike) else [item])
+        for item in listed_inputs(inputs)
+        for found in (expand(Path(item)) if isinstance(item, str | PathLike) else [item])
     ]
+
+
+def read_collection(inputs: Input, options: Options) -> Collection:
+    """In memory. The posts have a column `row`, which numbers them."""
+    items, shelf = expanded(inputs), dict[str, pl.DataFrame]()
     paths = [item for item in items if isinstance(item, Path)]
-    posts, others, sources, deletions = [], [], [], set[str]()
-    notes: list[str] = []
-    with progress("Reading", len(items)) as advance:
-        for item in items:
-            for source, raw in _records(item, options):
-                try:
-                    converted, rest = convert(raw, source, options)
-                except MoodlineError as error:
-                    raise MoodlineError(f"{source.name}: {error}") from None
-                posts.append(converted)
-                others.append(rest.with_columns(pl.Series("", converted["status"])))
-                sources.append(source)
-                deletions |= raw.deletions
-                notes += raw.long_texts
-            advance(1)
-    if not any(source.rows for source in sources):
-        raise MoodlineError(
-            f"There are no posts in {', '.join(map(str, paths[:3])) or 'the table'}."
-        )
-    merged, rest = _without_deleted(pl.concat(posts), _stacked(others), deletions)
-    if notes:
-        merged = merged.with_columns(text=complete_from_notes(merged["text"], notes))
-    return Collection(mark_duplicates(merged).drop("key", "id_hint", "seen"), rest, sources, paths)
+    tables = [
+        table
+        for number, item in enumerate(items)
+        for table in shelve(item, str(number), shelf, options)
+    ]
+    read = Shelves(shelf, tables, paths)
+    deletions = [shelf[name] for name in read.deletions]
+    posts = read.merged(
+        OnePart(pl.concat([chunk.posts(shelf) for chunk in read.chunks])),
+        OnePart(pl.concat(deletions)) if deletions else None,
+    )[0]
+    others = [
+        read.others(chunk, posts["status"].slice(chunk.start, chunk.rows)) for chunk in read.chunks
+    ]
+    return Collection(posts, pl.concat(others), read.sources, paths)
 
 
 def describe(sources: list[Source]) -> None:
@@ -88,51 +169,3 @@ def describe(sources: list[Source]) -> None:
         log.info("%s: %s, %s rows. %s", source.name, source.format, f"{source.rows:,}", details)
         for problem in source.problems:
             log.warning("%s: %s", source.name, problem)
-
-
-def _records(item: object, options: Options) -> Iterator[tuple[Source, Raw]]:
-    if not isinstance(item, Path):
-        yield Source("table", None), read_frame(item)
-        return
-    name = "standard input" if str(item) == files.STDIN else item.name
-    data = files.contents(item)
-    with ThreadPoolExecutor(1) as beside:
-        digest = beside.submit(hashlib.sha256, data)
-        try:
-            found = list(files.records(name, data, options))
-        except MoodlineError as error:
-            raise MoodlineError(f"{name}: {error}") from None
-    del data
-    yield from ((Source(inner, digest.result().hexdigest()), raw) for inner, raw in found)
-
-
-def _stacked(tables: list[pl.DataFrame]) -> pl.DataFrame:
-    """Each table has a column with no name, so that one with no other keeps its height."""
-    kinds: dict[str, set[pl.DataType]] = {}
-    for table in tables:
-        for name, dtype in table.schema.items():
-            kinds.setdefault(name, set()).add(dtype)
-    mixed = {name for name, dtypes in kinds.items() if len(dtypes) > 1}
-    alike = [
-        table.with_columns(
-            series(table[name].to_list()).cast(pl.String).alias(name)
-            for name in mixed & set(table.columns)
-        )
-        for table in tables
-    ]
-    return pl.concat(alike, how="diagonal").drop("")
-
-
-def _without_deleted(
-    posts: pl.DataFrame, others: pl.DataFrame, deletions: set[str]
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Of a post that its author deleted, only the id and the ledger's count remain."""
-    if not deletions:
-        return posts, others
-    account = posts["id"].str.extract(r"^at://([^/]+)")
-    gone = (posts["id"].is_in(deletions) | account.is_in(deletions)).fill_null(False)
-    blanked = posts.with_columns(pl.when(~gone).then(pl.exclude("id")).name.keep())
-    status = pl.when(gone).then(pl.lit(Status.DELETED.value)).otherwise("status")
-    return blanked.with_columns(status=status), others.select(
-        pl.when(~gone).then(pl.all()).name.keep()
-    )

@@ -8,14 +8,17 @@ from moodline.posts.patterns import CUT, HANDLE, REPOST_PREFIX
 from moodline.posts.repair import repair
 from moodline.sources.columns import Columns
 from moodline.sources.formats import Format
+from moodline.sources.survey import Survey
 
 _LINK_LENGTH = 24
 _NOTE_OPENING = 100
 
 
-def read_texts(columns: Columns, kind: Format) -> pl.Series:
+def read_texts(columns: Columns, kind: Format, survey: Survey) -> pl.Series:
     text = columns.text("text")
-    is_html = columns.names["text"] == ["content"] and text.str.starts_with("<p>").all()
+    is_html = columns.names["text"] == ["content"] and survey.all(
+        "html", text.str.starts_with("<p>").all()
+    )
     if kind.html or is_html:
         return _strip_html(text)
     if kind.verbatim:

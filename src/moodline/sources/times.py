@@ -1,7 +1,8 @@
 """A column of dates and times, in any usual spelling, as UTC."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
+from functools import partial
 
 import polars as pl
 
@@ -9,6 +10,7 @@ from moodline.errors import MoodlineError
 from moodline.options import DateOrder, Options
 from moodline.posts.table import TIME
 from moodline.sources.days import possible_orders, read_day
+from moodline.sources.survey import Counts, Survey
 
 _ZONE_HOURS = {
     **{"z": 0, "utc": 0, "gmt": 0, "wet": 0, "bst": 1, "cet": 1, "wat": 1, "cest": 2, "art": -3},
@@ -55,63 +57,80 @@ def joined(days: pl.Series, clocks: pl.Series, zones: pl.Series) -> pl.Series:
     return parts.select(pl.coalesce(pl.when(ends_in_clock).then(zoned), when)).to_series()
 
 
-def read_times(values: pl.Series, from_ids: pl.Series, options: Options) -> Times:
+def read_times(
+    values: pl.Series, from_ids: pl.Series, options: Options, survey: Survey | None = None
+) -> Times:
     """`from_ids` is each post's time if its id is X's, which the stated times must bear out."""
+    survey = survey or Survey()
     if not values.count():
         return Times(pl.Series(dtype=TIME).clear(len(values)), values.is_not_null())
     if values.dtype.is_temporal() and values.dtype != pl.Time:
         zoned = getattr(values.dtype, "time_zone", None)
         utc = values.dt.convert_time_zone("UTC").dt.replace_time_zone(None) if zoned else values
-        readings = {"": _parts(utc.cast(_NAIVE), 0 if zoned else None)}
+        readings = {"": _parts(utc.cast(_NAIVE), 0 if zoned else None, survey)}
     else:
-        readings = _read_text(values.cast(pl.String), options.date_order)
+        readings = _read_text(values.cast(pl.String), options.date_order, survey)
 
     stated = {order: _to_utc(parts, options.source_tz) for order, parts in readings.items()}
     near = {
         order: _near(times, readings[order]["bare"], from_ids) for order, times in stated.items()
     }
-    agreeing = [order for order, rows in near.items() if rows.sum() > _AGREEING * rows.count()]
+    agreeing = [
+        order
+        for order, rows in near.items()
+        if survey.about(f"near as {order}")
+        .tell({"near": rows.sum(), "all": rows.count()})
+        .ask(lambda seen: seen["near"] > _AGREEING * seen["all"])
+    ]
     if len(agreeing) == 1:
         [order] = agreeing
         times, dated = stated[order], near[order].fill_null(False)
         bare = readings[order]["bare"] & ~dated
-        if ((from_ids - times).abs() < timedelta(seconds=2)).all():
+        if survey.all("exact", ((from_ids - times).abs() < timedelta(seconds=2)).all()):
             return Times(times, bare)
-        return Times(_corrected(times, bare, from_ids, dated), bare, "times come from the post ids")
+        corrected = _corrected(times, bare, from_ids, dated, survey.about("shifts"))
+        return Times(corrected, bare, "times come from the post ids")
     if len(stated) > 1:
         first, second = list(stated.values())[:2]
-        example = values.filter(first.ne_missing(second))[0]
+        example = survey.first("two ways", values.filter(first.ne_missing(second)).first())
         choices = " or ".join(f"--date-order {order}" for order in stated)
         raise MoodlineError(f"Dates such as {example} can be read in two ways. Choose {choices}.")
     [(order, times)] = stated.items()
     parts = readings[order]
-    assumed = (parts["offset"].is_null() & ~parts["bare"] & times.is_not_null()).any()
+    unzoned = parts["offset"].is_null() & ~parts["bare"] & times.is_not_null()
+    assumed = survey.any("unzoned", unzoned.any())
     notes = [f"dates are {order}"] * bool(order)
     notes += [f"times name no zone and are taken as {options.source_tz}"] * bool(assumed)
     return Times(times, parts["bare"], ", ".join(notes))
 
 
 def _parts(
-    local: pl.Series, offset: pl.Series | int | None, clocked: pl.Series | bool = True
+    local: pl.Series,
+    offset: pl.Series | int | None,
+    survey: Survey,
+    clocked: pl.Series | bool = True,
 ) -> pl.DataFrame:
     """A reading: the time on the clock, its zone's offset in minutes, and if it is a bare date.
 
     Spreadsheets and pandas give every date a clock, so a column that is all midnights has none.
     """
-    midnight = pl.col("local").dt.time() == pl.time(0)
-    bare = midnight & pl.col("offset").is_null() & (midnight.all() | ~pl.lit(clocked))
+    midnight = local.dt.time() == time()
+    clockless = pl.lit(survey.all("midnights", midnight.all())) | ~pl.lit(clocked)
+    bare = pl.lit(midnight) & pl.col("offset").is_null() & clockless
     parts = local.to_frame("local").with_columns(offset=pl.lit(offset).cast(pl.Int64))
     return parts.with_columns(bare=bare.fill_null(False))
 
 
-def _read_text(text: pl.Series, order: DateOrder | None) -> dict[str, pl.DataFrame]:
+def _read_text(text: pl.Series, order: DateOrder | None, survey: Survey) -> dict[str, pl.DataFrame]:
     """One reading for each order of day and month that the column allows."""
     sample = text.drop_nulls().head(1)
-    for pattern, spelling in _MACHINE_FORMATS.items():
-        if sample.str.contains(pattern).any():
-            local = text.str.to_datetime(spelling, time_unit="us", strict=False, cache=False)
-            if local.null_count() == text.null_count():
-                return {"": _parts(local, None if spelling.endswith("%S") else 0)}
+    fitting = (
+        form for pattern, form in _MACHINE_FORMATS.items() if sample.str.contains(pattern)[0]
+    )
+    if spelling := survey.first("spelling", next(fitting, "")):
+        local = text.str.to_datetime(spelling, time_unit="us", strict=False, cache=False)
+        if survey.all("so spelled", local.null_count() == text.null_count()):
+            return {"": _parts(local, None if spelling.endswith("%S") else 0, survey)}
 
     lower = text.str.to_lowercase()
     clocks = lower.str.extract_groups(_CLOCK).struct.unnest()
@@ -120,7 +139,7 @@ def _read_text(text: pl.Series, order: DateOrder | None) -> dict[str, pl.DataFra
     spellings = (
         days.filter(~(number >= 1e8).fill_null(False)).drop_nulls().unique().sort().to_list()
     )
-    orders = [DateOrder(order)] if order else possible_orders(spellings)
+    orders = [DateOrder(order)] if order else possible_orders(spellings, survey)
 
     def part(name: str) -> pl.Expr:
         return pl.col(name).cast(pl.Float64).fill_null(0)
@@ -143,13 +162,14 @@ def _read_text(text: pl.Series, order: DateOrder | None) -> dict[str, pl.DataFra
         instant = pl.coalesce(pl.lit(day, pl.Date).dt.epoch("s") + seconds, unix, excel)
         moment = (instant * 1e6).round().cast(pl.Int64, strict=False).cast(_NAIVE)
         other = DateOrder.MDY if candidate == DateOrder.DMY else DateOrder.DMY
-        matters = any(read_day(spelled, other) != day for spelled, day in read.items())
+        differs = any(read_day(spelled, other) != day for spelled, day in read.items())
+        matters = survey.any(f"{candidate} matters", differs)
         parts = clocks.select(
             moment.alias("local"), pl.when(unix.is_not_null()).then(0).otherwise(offset)
         )
         local, offsets = parts.get_columns()
         readings[candidate if matters or len(orders) > 1 else ""] = _parts(
-            local, offsets, clocks["hour"].is_not_null()
+            local, offsets, survey.about(candidate), clocks["hour"].is_not_null()
         )
     return readings
 
@@ -159,8 +179,8 @@ def _to_utc(parts: pl.DataFrame, zone: str) -> pl.Series:
     plausible = local.is_between(_EARLIEST.replace(tzinfo=None), _LATEST.replace(tzinfo=None))
     parts = parts.with_columns(pl.when(plausible).then(local).alias("local"))
 
-    def localised(time: pl.Expr) -> pl.Expr:
-        zoned = time.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
+    def localised(clock: pl.Expr) -> pl.Expr:
+        zoned = clock.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
         return zoned.dt.convert_time_zone("UTC")
 
     offset = pl.when("bare").then(0).otherwise("offset")
@@ -179,10 +199,21 @@ def _near(stated: pl.Series, bare: pl.Series, from_ids: pl.Series) -> pl.Series:
 
 
 def _corrected(
-    stated: pl.Series, bare: pl.Series, from_ids: pl.Series, dated: pl.Series
+    stated: pl.Series, bare: pl.Series, from_ids: pl.Series, dated: pl.Series, survey: Survey
 ) -> pl.Series:
     """Each id's time. A row whose id cannot give one is shifted as the rows around it were."""
     steps = ((from_ids - stated).dt.total_seconds() / _ZONE_STEP).round().set(~dated, None)
-    steps = steps.fill_null(strategy="forward").fill_null(strategy="backward").set(bare, 0)
+    known = steps.drop_nulls()
+    survey.tell({(survey.place, known[0], known[-1]): 1} if len(known) else {})
+    steps = steps.fill_null(strategy="forward")
+    if steps[0] is None:
+        steps = steps.fill_null(survey.ask(partial(_step_before, survey.place)))
+    steps = steps.set(bare, 0)
     shift = (steps * _ZONE_STEP * 1e6).cast(pl.Int64).cast(pl.Duration("us"))
     return from_ids.zip_with(dated, stated + shift)
+
+
+def _step_before(place: int, chunks: Counts) -> float:
+    """The last shift before this chunk, or else the first of all."""
+    earlier = [last for other, _, last in chunks if other < place]
+    return float(earlier[-1] if earlier else next((first for _, first, _ in chunks), 0))

@@ -7,7 +7,7 @@ import fastexcel
 from moodline.errors import MoodlineError
 from moodline.options import Options
 from moodline.sources import header
-from moodline.sources.raw import Raw, distinct_names
+from moodline.sources.raw import Origin, Raw, distinct_names
 
 
 def read_workbook(data: bytes, options: Options) -> list[Raw]:
@@ -34,11 +34,11 @@ def read_workbook(data: bytes, options: Options) -> list[Raw]:
         table = grid[index + 1 :]
         table.columns = distinct_names(rows[index])
         skipped = Counter({"title rows": sum(map(any, rows[:index]))})
-        raw = Raw(table, f"Excel, sheet {name}", grid=True, skipped=skipped)
+        raw = Raw(table, Origin(f"Excel, sheet {name}", grid=True, skipped=skipped))
         (with_text if top.names_text else without).append(raw)
     if len(with_text) > 1 and len({tuple(raw.table.columns) for raw in with_text}) > 1:
-        sheets = "; ".join(raw.container.removeprefix("Excel, ") for raw in with_text)
+        sheets = "; ".join(raw.origin.container.removeprefix("Excel, ") for raw in with_text)
         raise MoodlineError(f"Several different sheets hold text ({sheets}). Choose with --sheet.")
     if with_text:
-        with_text[0].skipped["sheets with no text column"] = len(without)
+        with_text[0].origin.skipped["sheets with no text column"] = len(without)
     return with_text or without[:1]

@@ -1,0 +1,164 @@
+"""A collection on disk, which is read back and scored chunk by chunk in constant memory."""
+
+import json
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import polars as pl
+
+from moodline.models.protocol import Model
+from moodline.options import Options
+from moodline.posts.parts import OnePart, Parts
+from moodline.posts.table import Status
+from moodline.scoring.distinct import Scorer, score_distinct, spread
+from moodline.scoring.scorer import with_scores
+from moodline.scoring.selection import selected
+from moodline.scoring.store import LocalFolder, Store
+from moodline.scoring.work import Local, StoredParts, Work
+from moodline.sources.reading import Chunk, Collection, Input, Shelves, describe, expanded
+from moodline.sources.shelving import Shelf, Shelved, shelve
+from moodline.sources.source import Source
+
+PART_BYTES = 32 * 2**20
+MOST_PARTS = 512
+"""Every part sends rows to every other, so past this number the parts grow instead."""
+
+Reader = Callable[[int, str, Shelf], list[Shelved]]
+"""Puts the input with this number on the shelf, under names that start with this prefix."""
+
+
+@contextmanager
+def spool(source: Input, options: Options, folder: Path | None = None) -> Iterator["Spool"]:
+    """Read the posts into a temporary folder, which is inside `folder` if that is given."""
+    items = expanded(source)
+    paths = [item for item in items if isinstance(item, Path)]
+    with tempfile.TemporaryDirectory(prefix="moodline-", dir=folder) as scratch:
+        work = Work(Store(LocalFolder(Path(scratch), lasting=False)), Local())
+        read = read_inputs(work, len(items), lambda at, *where: shelve(items[at], *where, options))
+        yield Spool(work, Shelves(work.store, read, paths), options, paths)
+
+
+def read_inputs(work: Work, count: int, reader: Reader) -> list[Shelved]:
+    store, names = work.store, work.files(count)
+
+    def read(number: int) -> None:
+        tables = reader(number, names[number], store)
+        store.folder.write(names[number], [json.dumps(list(map(asdict, tables))).encode()])
+
+    work.make(names, read, "Reading files")
+    found = []
+    for name in names:
+        with store.folder.open(name) as file:
+            found += json.loads(file.read())
+    return [Shelved(**table | {"source": Source(**table["source"])}) for table in found]
+
+
+class Spool:
+    def __init__(self, work: Work, shelves: Shelves, options: Options, paths: list[Path]) -> None:
+        self.sources, self.paths, self.rows = shelves.sources, paths, shelves.rows
+        self.other_columns = shelves.other_columns
+        self.new_texts = 0
+        """How many texts the last scoring gave to the model."""
+        self._work, self._shelves = work, shelves
+        self._parts = _in_parts(shelves.chunks)
+        describe(self.sources)
+        store, deleted = work.store, shelves.deletions
+        posts = self._stored(self._parts, lambda chunk: chunk.posts(store))
+        if len(self._parts) == 1:
+            deletions = OnePart(pl.concat(store[name] for name in deleted)) if deleted else None
+            only = selected(shelves.merged(OnePart(posts[0]), deletions), options)[0]
+            self._posts = replace(posts, load=lambda _: only)
+        else:
+            listed = replace(posts, load=lambda index: store[deleted[index]], length=len(deleted))
+            chosen = selected(shelves.merged(posts, listed if deleted else None), options)
+            self._posts = replace(posts, load=chosen.load)
+
+    def chunks(self) -> Iterator[Collection]:
+        """The posts, as `select` gives them."""
+        for posts, others in self._with_others(self._posts, self._shelves):
+            yield Collection(posts, others, self.sources, self.paths)
+
+    def scored(self, model: Model, reuse: bool = False) -> Iterator[pl.DataFrame]:
+        """The posts, as `score_collection` gives them.
+
+        With `reuse`, the scores that the input has from this model stand, and replace its columns.
+        """
+        self._work.engine = Local(model)
+        return self.scored_by(Scorer.of(self._work.engine), reuse)
+
+    def scored_by(self, model: Scorer, reuse: bool = False) -> Iterator[pl.DataFrame]:
+        """The same, for the model of the work's engine."""
+        shelves, known = self._shelves, self._known(model) if reuse else None
+        if known:
+            shelves = shelves.without(_score_columns(model))
+        firsts, self.new_texts = score_distinct(self._posts, model, known)
+        both = self._posts.map(
+            lambda posts, scores: posts.with_columns(scores=spread(posts, scores).to_struct()),
+            firsts,
+        )
+        return (
+            with_scores(
+                posts.drop("scores"), posts["scores"].struct.unnest(), others, model.signature
+            )
+            for posts, others in self._with_others(both, shelves)
+        )
+
+    def _stored(
+        self, parts: list[list[Chunk]], load: Callable[[Chunk], pl.DataFrame]
+    ) -> StoredParts:
+        starts = [part[0].start for part in self._parts]
+        return StoredParts(
+            self._work, starts, lambda index: pl.concat(map(load, parts[index])), len(parts)
+        )
+
+    def _with_others(
+        self, posts: Parts, shelves: Shelves
+    ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+        for index, chunks in enumerate(self._parts):
+            part = posts[index].drop("row")
+            for chunk in chunks:
+                rows = part.slice(chunk.start - chunks[0].start, chunk.rows)
+                yield rows, shelves.others(chunk, rows["status"])
+
+    def _known(self, model: Scorer) -> Parts | None:
+        """The texts that the input itself says this model scored, with their scores."""
+        store, sources = self._work.store, self._shelves.having(_score_columns(model))
+        chunks = [chunk for chunk in self._shelves.chunks if chunk.source in sources]
+        if not chunks:
+            return None
+        known = self._stored(
+            _in_parts(chunks), lambda chunk: _scores_in(chunk.records(store), model)
+        )
+        return known if known.count(pl.col("status").is_not_null()) != [0] else None
+
+
+def _score_columns(model: Scorer) -> list[str]:
+    return [name for name in model.schema if name != "status"] + ["scored_by"]
+
+
+def _scores_in(records: pl.DataFrame, model: Scorer) -> pl.DataFrame:
+    """A post that was scored and then set aside, as an advert for example, has its scores still."""
+    schema = pl.Schema({"text": pl.String, **model.schema, "scored_by": pl.String})
+    rows = pl.concat([pl.DataFrame(schema=schema), records], how="diagonal_relaxed")
+    rows = rows.select(schema.names()).cast(schema, strict=False).filter(scored_by=model.signature)
+    declined = pl.col("status").is_in([Status.EMPTY.value, Status.LANGUAGE.value])
+    labelled = pl.col("label").is_not_null()
+    rows = rows.filter(labelled | declined).with_columns(
+        pl.col("text").replace("", None),
+        status=pl.when(labelled).then(pl.lit(Status.SCORED.value)).otherwise("status"),
+    )
+    return rows.drop("scored_by").unique("text", keep="first", maintain_order=True)
+
+
+def _in_parts(chunks: Sequence[Chunk]) -> list[list[Chunk]]:
+    """Runs of chunks, each of about the size that is worked on at once."""
+    size = max(PART_BYTES, sum(chunk.size for chunk in chunks) // MOST_PARTS)
+    parts: dict[int, list[Chunk]] = {}
+    before = 0
+    for chunk in chunks:
+        parts.setdefault(before // size, []).append(chunk)
+        before += chunk.size
+    return list(parts.values())
