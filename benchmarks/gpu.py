@@ -11,7 +11,6 @@ from benchmarks.checkpoints import agreement, chances, pipeline, posts, run, wit
 from benchmarks.timing import Row, arguments, rates
 from moodline.models.folder import open_folder
 from moodline.models.loading import BUILT_IN
-from moodline.models.overlap import Overlapped
 from moodline.models.pretrained import device
 from moodline.models.protocol import Model
 
@@ -34,7 +33,7 @@ def measure(texts: list[str], options: argparse.Namespace, on: str) -> list[Row]
     name = with_head(options.bert, options.work_dir, texts)
     bert = moodline.load(name, device=on)
     # `load` would give the CPU to ONNX Runtime.
-    default = Overlapped.of(open_folder(BUILT_IN / "default", device=on))
+    default = open_folder(BUILT_IN / "default", device=on)
     exact = moodline.load(name, device=on, precision="float32")
     notes = (  # these also warm up the GPU
         checks(bert, texts, exact, "in float32"),

@@ -9,6 +9,8 @@ import polars as pl
 
 from moodline.errors import MoodlineError
 from moodline.models.classes import neutral_of, ranks
+from moodline.models.distrust import Checked, or_damaged
+from moodline.models.overlap import Overlapped
 from moodline.models.pipeline import Matrix, Pipeline
 from moodline.models.pretrained import fetch, version_of, window_of
 from moodline.models.runtime import cores
@@ -26,7 +28,8 @@ def open_checkpoint(
 ) -> Pipeline:
     """`labels` names the outputs in order, for a checkpoint that does not."""
     config = fetch("AutoConfig", name)
-    classes = _outputs(name, config, labels)
+    with or_damaged(name):
+        classes = _outputs(name, config, labels)
     order = list(range(len(classes)))
     if found := ranks(classes):
         order.sort(key=found.__getitem__)
@@ -34,20 +37,21 @@ def open_checkpoint(
 
     from moodline.models.on_torch.classifier import Classifier, fastest_float
 
-    encode, frame = _tokenizer(name, window_of(config))
     precision = precision or fastest_float(device)
-    model = fetch("AutoModelForSequenceClassification", name, dtype="float32")
-    sample, _ = frame.cut(encode(pl.Series(SAMPLE.read_text("utf-8").splitlines())))
-    network = Classifier(model, device, precision, threads or cores(), sample)
+    with or_damaged(name):
+        encode, frame = _tokenizer(name, window_of(config))
+        sample, _ = frame.cut(encode(pl.Series(SAMPLE.read_text("utf-8").splitlines())))
+        network = Classifier(_model(name), device, precision, threads or cores(), sample)
 
     def logits(windows: Tokens) -> Matrix:
         return network(windows)[:, order]
 
-    classify = Windows(encode, frame, logits, neutral_of(classes))
+    classify = Checked(name, Windows(encode, frame, logits, neutral_of(classes)), len(classes))
     version = version_of(name) + ("" if precision == "float32" else f"-{precision}")
     if labels:
         version += f":{','.join(labels)}"
-    return Pipeline(name, version, tuple(classes), (), classify, ordered=bool(found))
+    kind = Pipeline if device == "cpu" else Overlapped
+    return kind(name, version, tuple(classes), (), classify, ordered=bool(found))
 
 
 def _outputs(name: str, config: Any, labels: Sequence[str]) -> list[str]:
@@ -56,7 +60,7 @@ def _outputs(name: str, config: Any, labels: Sequence[str]) -> list[str]:
     own = [config.id2label[index] for index in range(config.num_labels)]
     if len(own) < 2 or config.problem_type in ("regression", "multi_label_classification"):
         raise MoodlineError(f"{name} does not choose one of several classes.")
-    if labels and len(set(labels)) != len(own):
+    if len(set(labels or own)) != len(own) or len(labels or own) != len(own):
         raise MoodlineError(f"{name} has {len(own)} outputs. Give each a different name.")
     if not labels and any(re.fullmatch(r"(?i)(label|class)?_?\d+", each) for each in own):
         raise MoodlineError(
@@ -64,6 +68,15 @@ def _outputs(name: str, config: Any, labels: Sequence[str]) -> list[str]:
             f"up in its model card and list them in order: '{name}:negative,neutral,positive'."
         )
     return list(labels or own)
+
+
+def _model(name: str) -> Any:
+    model, report = fetch(
+        "AutoModelForSequenceClassification", name, dtype="float32", output_loading_info=True
+    )
+    if missing := report["missing_keys"]:  # transformers fills those at random
+        raise ValueError(f"it has no weights for {min(missing)}")
+    return model
 
 
 def _tokenizer(name: str, window: int) -> tuple[Callable[[pl.Series], Tokens], Frame]:

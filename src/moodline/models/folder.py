@@ -1,54 +1,57 @@
 """Model folders: `model.json`, beside weights and a tokenizer. Opening one runs no code."""
 
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+import hashlib
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from moodline.errors import MoodlineError, first_line
 from moodline.models import language
 from moodline.models.bag import Trees, WeightedSum
 from moodline.models.classes import neutral_of
+from moodline.models.distrust import Checked, check_file, or_damaged, refusal
 from moodline.models.linear import Linear
+from moodline.models.manifest import FORMAT as FORMAT
+from moodline.models.manifest import MANIFEST as MANIFEST
+from moodline.models.manifest import read_manifest
+from moodline.models.manifest import write_manifest as write_manifest
+from moodline.models.overlap import Overlapped
 from moodline.models.pipeline import Classifier, Pipeline
-from moodline.models.preparation import STEPS
 
-FORMAT = 2
-MANIFEST = "model.json"
-KINDS = ("linear", "weighted-sum", "trees", "transformer", "network")
-
-
-def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
-    text = json.dumps({"format": FORMAT} | manifest, indent=2, ensure_ascii=False)
-    (folder / MANIFEST).write_text(text + "\n", "utf-8", "replace")
+BUILT_IN = Path(__file__).parent / "builtin"
+WEIGHTS = ("model.onnx", "tokenizer.json", "weights.safetensors", "words.json")
+LARGEST_WEIGHTS = 2**31
 
 
-def has_stages(folder: Path) -> bool:
-    """Whether the model is of the built-in transformer's kind, which can run on a GPU."""
-    with _or_damaged(folder):
-        return bool(_manifest(folder)["kind"] == "transformer")
+def checksum(contents: Iterable[bytes]) -> str:
+    """A trained model's version, from its files in the order of `WEIGHTS`."""
+    whole = hashlib.sha256()
+    for content in contents:
+        whole.update(content)
+    return whole.hexdigest()[:8]
 
 
 def open_folder(folder: Path, threads: int | None = None, device: str | None = None) -> Pipeline:
-    """With a `device`, torch runs a model that has stages."""
-    with _or_damaged(folder):
-        manifest = _manifest(folder)
+    """With a `device`, torch runs a model of the kind `transformer`, which `default` is."""
+    is_ours = folder.parent == BUILT_IN  # an installer may link these files from elsewhere
+    with or_damaged(folder):
+        manifest = read_manifest(folder) if is_ours else _inspected(folder)
+        device = device if manifest["kind"] == "transformer" else None
         classify = _classifier(folder, manifest, threads, device)
-        if classify(pl.Series(["a"])).shape != (1, len(manifest["classes"])):
-            raise ValueError("the weights do not fit the classes")
+        checked = Checked(folder, classify, len(manifest["classes"]))
+        if not is_ours:
+            checked(pl.Series(["a"]))
         offsets = {
             code: float(entry["neutral_offset"]) for code, entry in manifest["languages"].items()
         }
-        return Pipeline(
+        return (Overlapped if device else Pipeline)(
             str(manifest["name"]),
             str(manifest["version"]),
             tuple(manifest["classes"]),
             tuple(manifest["preparation"]),
-            classify,
+            classify if is_ours else checked,
             offsets,
             partial(language.detect, expected=offsets) if offsets else None,
             ordered=manifest["format"] == 1 or bool(manifest["ordered"]),
@@ -57,24 +60,20 @@ def open_folder(folder: Path, threads: int | None = None, device: str | None = N
         )
 
 
-@contextmanager
-def _or_damaged(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except MoodlineError:
-        raise
-    except Exception as error:  # tokenizers and ONNX Runtime raise nothing narrower
-        raise MoodlineError(f"The model {folder} is damaged ({first_line(error)}).") from error
+def _inspected(folder: Path) -> dict[str, Any]:
+    """The manifest, if the folder's files are safe to open."""
+    for name in (MANIFEST, *WEIGHTS):
+        check_file(folder, folder / name, LARGEST_WEIGHTS)
+    manifest = read_manifest(folder)
+    files = {name: (folder / name).read_bytes() for name in WEIGHTS if (folder / name).exists()}
+    if "model.onnx" in files:
+        from moodline.models.graphs import faults
 
-
-def _manifest(folder: Path) -> dict[str, Any]:
-    manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
-    if (
-        manifest["format"] > FORMAT
-        or manifest["kind"] not in KINDS
-        or set(manifest["preparation"]) - set(STEPS)
-    ):
-        raise MoodlineError(f"A newer moodline wrote the model {folder}. Upgrade to use it.")
+        if fault := next(faults(files["model.onnx"]), None):
+            raise refusal(folder, fault)
+    is_trained = "moodline" in manifest.get("training", ())
+    if is_trained and checksum(files.values()) != manifest["version"]:
+        raise ValueError("its files are not the ones that `train` wrote")
     return manifest
 
 

@@ -9,12 +9,12 @@ from os.path import expanduser
 from pathlib import Path
 
 from moodline.errors import MoodlineError
-from moodline.models import lexicons, overlap, pretrained
+from moodline.models import lexicons, pretrained
 from moodline.models.devices import find_device
-from moodline.models.folder import MANIFEST, has_stages, open_folder
+from moodline.models.folder import BUILT_IN as BUILT_IN
+from moodline.models.folder import MANIFEST, open_folder
 from moodline.models.protocol import Model
 
-BUILT_IN = Path(__file__).parent / "builtin"
 NAMES = ("default", "fast", "vader", "textblob")
 PRECISIONS = ("float32", "int8")
 _HUB_NAME = r"\w[\w.-]*/\w[\w.-]*"
@@ -67,7 +67,9 @@ def load(
     if precision:
         raise MoodlineError(f"--precision is for Hugging Face checkpoints, and {model} is not one.")
     gpu = None if device == "cpu" else device
-    loaded = _named(str(model), threads, gpu) if is_named else _folder(Path(model), threads, gpu)
+    loaded = (
+        _named(str(model), threads, gpu) if is_named else open_folder(Path(model), threads, gpu)
+    )
     if gpu and not chunk_of(loaded):
         log.warning("%s runs on the CPU. Only `default` and checkpoints use a GPU.", model)
     return loaded
@@ -82,13 +84,7 @@ def chunk_of(model: Model) -> int | None:
 def _named(name: str, threads: int | None, gpu: str | None) -> Model:
     if name in lexicons.NEUTRAL:
         return lexicons.lexicon(name)
-    return _folder(BUILT_IN / name, threads, gpu)
-
-
-def _folder(folder: Path, threads: int | None, gpu: str | None) -> Model:
-    if gpu and has_stages(folder):
-        return overlap.Overlapped.of(open_folder(folder, threads, gpu))
-    return open_folder(folder, threads)
+    return open_folder(BUILT_IN / name, threads, gpu)
 
 
 def _checkpoint(
@@ -108,5 +104,4 @@ def _checkpoint(
         raise MoodlineError("--precision int8 is for the CPU. A GPU is faster without it.")
     from moodline.models.checkpoint import open_checkpoint
 
-    opened = open_checkpoint(name, [each.strip() for each in labels], threads, device, precision)
-    return opened if device == "cpu" else overlap.Overlapped.of(opened)
+    return open_checkpoint(name, [each.strip() for each in labels], threads, device, precision)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import fields
 
 import polars as pl
 
@@ -14,10 +13,6 @@ SLICE, AT_ONCE = 16_384, 4
 class Overlapped(Pipeline):
     chunk = 2 * AT_ONCE * SLICE
     """Enough texts for one call that the GPU seldom waits."""
-
-    @classmethod
-    def of(cls, model: Pipeline) -> "Overlapped":
-        return cls(**{each.name: getattr(model, each.name) for each in fields(model) if each.init})
 
     def predict(self, texts: Iterable[str | None]) -> pl.DataFrame:
         texts = as_series(texts)

@@ -61,6 +61,8 @@ class Encoder:
         self._by_word = _reads_words_apart(tokenizer)
 
     def __call__(self, texts: pl.Series) -> Tokens:
+        if len(texts) == 1:  # a batch would wake other threads
+            return Tokens.of([self._tokenizer.encode(texts[0], add_special_tokens=False).ids])
         is_worth_it = self._by_word and len(texts) >= _ENOUGH_TO_SHARE_WORDS
         if is_worth_it and not texts.str.contains(_ODD_SPACING).any():
             return self._each_word_once(texts)

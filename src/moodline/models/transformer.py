@@ -22,6 +22,8 @@ class Graph:
         self._session, self._threads = session(graph), threads or cores()
 
     def __call__(self, windows: Tokens) -> Matrix:
+        if len(windows.lengths) == 1:
+            return self.output(windows)
         batches = of_one_length(windows.lengths, BATCH_TOKENS)
         return side_by_side(self.output, windows, batches, self._threads)
 

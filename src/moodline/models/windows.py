@@ -12,6 +12,7 @@ from moodline.models.tokens import Integers, Tokens, spans
 
 # In a long post, a window that voices an opinion outweighs a neutral one by up to 1 + 1 / this.
 _NEUTRAL_WEIGHT = 0.25
+_FIRST = np.zeros(1, np.int64)
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Frame:
     def cut(self, texts: Tokens) -> tuple[Tokens, Integers]:
         """Each whole text in equal windows that fit, and each text's first window."""
         before, after = len(self.opening), len(self.closing)
+        if len(texts.lengths) == 1 and 0 < len(texts.ids) <= self.size - before - after:
+            return Tokens.of([[*self.opening, *texts.ids.tolist(), *self.closing]]), _FIRST
         counts = np.maximum(-(-texts.lengths // (self.size - before - after)), 1)
         part = spans(np.zeros_like(counts), counts)
         whole, parts = texts.lengths.repeat(counts), counts.repeat(counts)

@@ -13,7 +13,7 @@ from moodline.models.batches import of_any_length, of_one_length, side_by_side
 from moodline.models.on_torch.dense import Bfloat16, Dense, Floating, Int8, Maker, filled
 from moodline.models.on_torch.layers import parts_of
 from moodline.models.on_torch.packed import Packed
-from moodline.models.on_torch.turns import Turns
+from moodline.models.on_torch.turns import Turns, room_on_the_gpu
 from moodline.models.pipeline import Matrix
 from moodline.models.tokens import Integers, Tokens
 
@@ -33,8 +33,9 @@ class Classifier:
     ) -> None:
         """`sample` has the windows that set the scales for int8."""
         self._rounded: list[Int8] = []
-        dense, parts = self._maker(precision), parts_of(model.to(device))
-        self._logits = Packed(parts, dense, device) if parts else _AsItIs(model, dense, device)
+        with room_on_the_gpu():
+            dense, parts = self._maker(precision), parts_of(model.to(device))
+            self._logits = Packed(parts, dense, device) if parts else _AsItIs(model, dense, device)
         self._is_packed, self._threads = bool(parts), threads
         self._turns = None if device == "cpu" else Turns(device)
         if self._rounded:

@@ -26,8 +26,13 @@ class Turns:
     @contextmanager
     def take(self) -> Iterator[None]:
         """One thread feeds the GPU, while the others prepare their texts."""
-        try:
-            with _LOCK, torch.inference_mode(), sdpa_kernel(_KERNELS):
-                yield
-        except torch.OutOfMemoryError:
-            raise MoodlineError("The GPU's memory is full. Free it, or use --device cpu.") from None
+        with _LOCK, room_on_the_gpu(), torch.inference_mode(), sdpa_kernel(_KERNELS):
+            yield
+
+
+@contextmanager
+def room_on_the_gpu() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError:
+        raise MoodlineError("The GPU's memory is full. Free it, or use --device cpu.") from None
