@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import moodline
 from moodline.models import language
+from moodline.models.lexicons import ratings
 from moodline.models.preparation import has_content, prepare, with_content
 
 PIECES = [
@@ -44,3 +45,9 @@ def test_a_repeated_text_is_answered_in_every_place():
     texts = ["so good", None, "SO good", "awful", "so good", ""]
     scores = moodline.load("fast").predict(texts)
     assert scores["label"].to_list() == ["positive", None, "positive", "negative", "positive", None]
+
+
+def test_a_lexicon_rates_a_long_post_in_pieces():
+    first, second = "good " * 999 + "good.", " awful"
+    *apart, whole = ratings("vader", pl.Series([first, second, first + second]))
+    assert whole == sum(apart) / 2

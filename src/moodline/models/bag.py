@@ -8,11 +8,21 @@ import polars as pl
 
 from moodline.models.linear import Features, Tensors, read_weights, write_weights
 from moodline.models.pipeline import Matrix, softmax
-from moodline.posts.strings import Indices
+from moodline.posts import strings
+from moodline.posts.strings import Indices, Texts
 
 TOKEN = r"\[[a-z]+\]|[#@]?\w+(?:'\w+)?|[:;=]-?[()]|<3|\S"
 """A trained model's word: also a placeholder, a hashtag, an emoticon, or any other mark."""
 _DENSE_CELLS = 4_000_000
+
+Cells = tuple[Indices, Indices, Matrix]
+"""The rows, columns and values of a sparse matrix, in row order."""
+
+
+def counted(found: Indices, rows: Indices, width: int) -> tuple[Indices, Indices, Indices]:
+    """From occurrences of features to rows, columns and counts. Unknown words are left out."""
+    places, counts = np.unique((rows * width + found)[found > 0], return_counts=True)
+    return *np.divmod(places, width), counts
 
 
 @dataclass(frozen=True)
@@ -22,13 +32,10 @@ class Bag:
     rarity: Matrix
     """Each feature's inverse document frequency."""
 
-    def cells(self, texts: pl.Series) -> tuple[Indices, Indices, Matrix]:
-        """The rows, columns and values of the texts' sparse matrix, in row order."""
-        found, rows = self.features.of(texts)
-        places, counts = np.unique(
-            (rows * len(self.features) + found)[found > 0], return_counts=True
-        )
-        rows, columns = np.divmod(places, len(self.features))
+    def cells(self, texts: Texts) -> Cells:
+        return self.weighed(*counted(*self.features.of(texts), len(self.features)))
+
+    def weighed(self, rows: Indices, columns: Indices, counts: Indices) -> Cells:
         values = np.ones(len(rows)) if self.weighting == "one-hot" else counts
         if self.weighting == "tfidf":
             values = (1 + np.log(counts)) * self.rarity[columns]
@@ -36,7 +43,7 @@ class Bag:
         return rows, columns, values.astype(np.float32)
 
     def save(self, folder: Path, tensors: Tensors) -> None:
-        own = {"pairs": self.features.pairs, "rarity": self.rarity}
+        own: Tensors = {"pairs": self.features.pairs, "rarity": self.rarity}
         write_weights(folder, self.features.words, tensors | own)
 
 
@@ -56,6 +63,9 @@ class WeightedSum:
         self._weights, self._bias = tensors["weights"], tensors["bias"]
 
     def __call__(self, texts: pl.Series) -> Matrix:
+        return strings.measured(texts, self._chances)
+
+    def _chances(self, texts: Texts) -> Matrix:
         rows, columns, values = self._bag.cells(texts)
         logits = np.tile(self._bias.astype(float), (len(texts), 1))
         for power, by_class in enumerate(self._weights, 1):

@@ -49,10 +49,13 @@ class Features:
     def __len__(self) -> int:
         return 1 + len(self.words) + len(self.pairs)
 
+    def numbers(self, words: Texts) -> Indices:
+        return self._words.places(words)
+
     def numbered(self, texts: Texts) -> tuple[Indices, Indices]:
         """Each token's feature, and its row."""
         found, rows = strings.matches(texts, self.pattern)
-        return self._words.places(found), rows
+        return self.numbers(found), rows
 
     def paired(self, words: Indices, rows: Indices) -> tuple[Indices, Indices]:
         """Each pair of neighbouring tokens, and its row."""
@@ -61,7 +64,9 @@ class Features:
 
     def of(self, texts: Texts) -> tuple[Indices, Indices]:
         """Every occurrence of a feature in the texts, and its row."""
-        words, rows = self.numbered(texts)
+        return self.with_pairs(*self.numbered(texts))
+
+    def with_pairs(self, words: Indices, rows: Indices) -> tuple[Indices, Indices]:
         if not len(self.pairs):
             return words, rows
         pairs, pair_rows = self.paired(words, rows)

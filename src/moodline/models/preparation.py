@@ -138,12 +138,8 @@ def prepare(texts: pl.Series, steps: Sequence[str] = BASIC) -> pl.Series:
     texts = (texts.fill_null("") if texts.has_nulls() else texts).alias("text")
     every = [*(STEPS[step] for step in steps), _single_spaces]
     for on_texts, run in groupby(every, _ON_TEXTS.__contains__):
-        work = partial(_in_turn, list(run))
-        if on_texts:
-            texts = strings.rewritten(texts, work)
-        else:
-            query = texts.to_frame().lazy().select(text=work(pl.col("text")))
-            texts = query.collect(engine="streaming").to_series()
+        apply = strings.rewritten if on_texts else strings.on_every_core
+        texts = apply(texts, partial(_in_turn, list(run)))
     return texts
 
 

@@ -20,8 +20,7 @@ _PLAINLY_MOJIBAKE = {
     "sloppy-windows-1252": re.compile(r"â€|ðŸ"),
     "macroman": re.compile(r"‚Ä[ìîôúùò¢¶]|√[±©≠≥]"),
 }
-# ftfy may pass over a text once for each of its characters, so it gets a long one in pieces.
-_PIECE = re.compile(r"(?s).{1,1000}\Z|.{0,999}[!-~]|.{1000}")
+_PIECE = 1000  # ftfy may pass over a text once for each of its characters
 # Windows-1252 that was read as Latin-1.
 _CONTROL = r"[\x80-\x9f]"
 _ENTITY = r"&(?:amp;)*(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});"
@@ -113,4 +112,4 @@ def _decode_again(text: str) -> str:
                 decoded = text.encode(encoding).decode()
                 if not re.search(_MOJIBAKE, decoded):
                     return decoded
-    return "".join(map(ftfy.fix_encoding, _PIECE.findall(text)))
+    return "".join(map(ftfy.fix_encoding, strings.pieces(text, _PIECE)))

@@ -60,6 +60,12 @@ def _in_parts(texts: pl.Series, work: Callable[[Texts], _Result]) -> list[_Resul
         return list(workers.map(work, (texts[at : at + size] for at in range(0, len(texts), size))))
 
 
+def on_every_core(column: pl.Series, work: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
+    """For work that only Polars can do."""
+    query = column.to_frame("text").lazy().select(text=work(pl.col("text")))
+    return query.collect(engine="streaming").to_series()
+
+
 def named(names: Sequence[str | None], numbers: NDArray[np.integer], title: str = "") -> pl.Series:
     """The name that each number stands for."""
     if len(numbers) <= _FEW_TEXTS:
@@ -157,6 +163,11 @@ def where(texts: Texts, rows: Mask, change: Callable[[Texts], Texts]) -> Texts:
 
 def having(texts: Texts, pattern: str, change: Callable[[Texts], Texts]) -> Texts:
     return where(texts, contains(texts, pattern), change)
+
+
+def pieces(text: str, size: int) -> list[str]:
+    """For a library whose time grows faster than a text. Where it can, a piece ends in ASCII."""
+    return re.findall(rf"(?s).{{1,{size}}}\Z|.{{0,{size - 1}}}[!-~]|.{{{size}}}", text)
 
 
 def each(texts: Texts, change: Callable[[str], str]) -> Texts:

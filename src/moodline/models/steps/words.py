@@ -11,6 +11,7 @@ import polars as pl
 from Stemmer import Stemmer
 
 from moodline.errors import optional
+from moodline.posts.strings import on_every_core
 
 _PART = r"[#@\[]?\p{L}[\p{L}\p{N}_]*(?:'\p{L}+)?|[^\p{L}#@\[]+|."
 _PLAIN_WORD = r"^\p{L}+(?:'\p{L}+)?$"
@@ -33,12 +34,12 @@ def _each_word(text: pl.Expr, change: Callable[[str], str], lang: str) -> pl.Exp
     negations = _listed(lang, "negations")
 
     def changed(texts: pl.Series) -> pl.Series:
-        parts = texts.str.extract_all(_PART)
+        parts = on_every_core(texts, lambda text: text.str.extract_all(_PART))
         words = parts.explode(empty_as_null=False).unique()
         words = words.filter(words.str.contains(_PLAIN_WORD))
         new = [word if word.lower() in negations else change(word) for word in words]
         swapped = pl.element().replace(words, pl.Series(new, dtype=pl.String))
-        result = parts.list.eval(swapped).list.join("")
+        result = on_every_core(parts, lambda listed: listed.list.eval(swapped).list.join(""))
         return result.zip_with(result.str.contains(r"\p{L}"), texts)
 
     return text.map_batches(changed, pl.String)

@@ -59,7 +59,7 @@ def _linear(method: str, params: Params, task: Task, intercept: bool) -> Any:
         return SGDClassifier(
             "modified_huber", penalty=params["penalty"], alpha=alpha, max_iter=30, **shared
         )
-    solver = "lbfgs" if not lasso else "saga" if intercept else "liblinear"
+    solver = "newton-cg" if not lasso else "saga" if intercept else "liblinear"
     tolerance = 1e-2 if solver == "saga" else 1e-3 if lasso else 1e-4
     return LogisticRegression(
         C=params["c"], l1_ratio=float(lasso), solver=solver, tol=tolerance, max_iter=200, **shared
@@ -67,8 +67,7 @@ def _linear(method: str, params: Params, task: Task, intercept: bool) -> Any:
 
 
 def fit(method: str, task: Task, params: Params) -> FittedSum:
-    bag = fit_bag(task.texts, params)
-    found = matrix(bag, task.texts)
+    bag, found = fit_bag(task.texts, params)
     if method == "gaussian-nb":
         return FittedSum(bag, *_gaussian(found, task, params["smoothing"]))
     if method == "naive-bayes":

@@ -109,8 +109,8 @@ class FittedTrees:
 
 
 def fit(method: str, task: Task, params: Params) -> FittedTrees:
-    bag = fit_bag(task.texts, params)
-    found, weights = matrix(bag, task.texts), task.class_weights[task.labels]
+    bag, found = fit_bag(task.texts, params)
+    weights = task.class_weights[task.labels]
     if method == "xgboost":
         return _boosted(bag, found, weights, task, params)
     shared = {

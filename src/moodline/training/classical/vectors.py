@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from moodline.models.bag import TOKEN, Bag
+from moodline.models.bag import TOKEN, Bag, Cells, counted
 from moodline.models.linear import Features, tokens
 from moodline.training.task import Params
 from moodline.training.vocabulary import commonest_first
@@ -16,20 +16,28 @@ def commonest(values: pl.Series, least: int, most: int) -> pl.Series:
     return commonest_first(values).filter(pl.col("count") >= least)["value"].head(most)
 
 
-def fit_bag(texts: pl.Series, params: Params) -> Bag:
+def fit_bag(texts: pl.Series, params: Params) -> tuple[Bag, sparse.csr_matrix]:
+    """The bag, and the matrix of these texts."""
     least = 1 if len(texts) < _FEW_POSTS else 2
-    words = commonest(tokens(texts, TOKEN)[0], least, params["vocabulary"]).to_list()
+    found, rows = tokens(texts, TOKEN)
+    words = commonest(found, least, params["vocabulary"]).to_list()
     features = Features(words, np.empty(0, np.int64), TOKEN)
+    numbers = features.numbers(found)
     if params["pairs"]:
-        pairs, _ = features.paired(*features.numbered(texts))
+        pairs, _ = features.paired(numbers, rows)
         known = np.all(np.divmod(pairs, len(words) + 1), axis=0)
         chosen = commonest(pl.Series(pairs[known]), 2, params["vocabulary"])
         features = Features(words, chosen.sort().to_numpy(), TOKEN)
-    _, columns, _ = Bag(features, "counts", np.empty(0, np.float32)).cells(texts)
+    rows, columns, counts = counted(*features.with_pairs(numbers, rows), len(features))
     rarity = 1 + np.log((1 + len(texts)) / (1 + np.bincount(columns, minlength=len(features))))
-    return Bag(features, params["features"], rarity.astype(np.float32))
+    bag = Bag(features, params["features"], rarity.astype(np.float32))
+    return bag, _sparse(bag, len(texts), bag.weighed(rows, columns, counts))
 
 
 def matrix(bag: Bag, texts: pl.Series) -> sparse.csr_matrix:
-    rows, columns, values = bag.cells(texts)
-    return sparse.csr_matrix((values, (rows, columns)), (len(texts), len(bag.features)))
+    return _sparse(bag, len(texts), bag.cells(texts))
+
+
+def _sparse(bag: Bag, height: int, cells: Cells) -> sparse.csr_matrix:
+    rows, columns, values = cells
+    return sparse.csr_matrix((values, (rows, columns)), (height, len(bag.features)))
