@@ -1,5 +1,6 @@
 import re
 
+import moodline
 from moodline.report.wording import Wording
 
 
@@ -29,3 +30,21 @@ def test_numbers_and_dates_follow_the_language():
         "12\u202f345,5",
         "7 de marzo de 2021",
     )
+
+
+def test_the_readers_notes_are_in_spanish_too(file):
+    lines = [
+        "Título",
+        "text;date;likes",
+        "Bien;25/03/2021 10:00;muchos",
+        ";;",
+        "Mal \ufffd;26/03/2021 10:00;2",
+    ]
+    study = moodline.analyze(
+        file("\n".join([*lines, "Ya;26/03/2021 11:00;3", "Corto"])), "fast", report_lang="es"
+    )
+    [source], page = study.summary["inputs"], study.html()
+    assert len(source["notes"] + source["problems"]) + len(source["skipped"]) >= 5
+    assert 'lang="en"' not in page
+    assert "CSV (punto y coma)" in page
+    assert "Las fechas siguen el orden dmy; las horas no indican zona y se toman como UTC." in page

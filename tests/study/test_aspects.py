@@ -4,7 +4,6 @@ import pytest
 import moodline
 from moodline.study import aspect_list, aspects
 from moodline.study.aspects.clauses import clauses
-from moodline.study.texts import scored_texts
 
 
 def posts(*texts, **columns):
@@ -93,8 +92,8 @@ def test_only_big_aspects_are_sampled_and_in_any_order_alike(monkeypatch):
 
 
 def test_quoted_clauses_name_nobody():
-    scored = scored_texts(posts("The rain is vile but I love my mask from @kit_k"))
-    tables = aspects.tables(scored, aspect_list.load(), moodline.load("fast"), None, "UTC", False)
+    scored = posts("The rain is vile but I love my mask from @kit_k")
+    tables = moodline.analyze(scored.select("text"), "fast", aspects="covid").tables
     assert tables["aspect_posts"]["text"].to_list() == ["I love my mask from @…"]
 
 

@@ -62,9 +62,10 @@ def test_the_command(command):
 
 
 def test_json_from_standard_input(command, monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.StringIO("I love it\n"))
+    typed = io.BytesIO("I love café\n".encode())
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(typed, "cp1252"))
     found = json.loads(command("explain", "-", "--json", "-m", "fast")[1])
-    assert [word["word"] for word in found["words"]] == ["I", "love", "it"]
+    assert [word["word"] for word in found["words"]] == ["I", "love", "café"]
     assert found["label"] == "positive"
 
 

@@ -3,8 +3,6 @@ import pytest
 
 import moodline
 from moodline.posts.table import ledger
-from moodline.study import noise
-from moodline.study.corpus import Corpus
 
 COLLECTION = [f"day {n} of quarantine, the virus worries me #COVID19" for n in range(4)] + [
     f"{word} {n} #COVID19" for n in range(20) for word in ("lockdown", "cuarentena")
@@ -14,7 +12,7 @@ LETTER = "Tell the harbour board to reopen every ferry route before winter comes
 
 def reasons(texts, **columns):
     posts = pl.DataFrame({"text": [*texts, *COLLECTION], "label": "neutral"})
-    posts = posts.with_columns(
+    posts = posts.with_columns(time=pl.int_range(pl.len()).cast(pl.Datetime)).with_columns(
         pl.Series(name, [*values, *["neutral"] * len(COLLECTION)])
         for name, values in columns.items()
     )
@@ -102,9 +100,8 @@ def test_the_effect_is_what_setting_aside_gives():
     advert = "Wonderful, lovely masks! Shop now https://example.org/kit"
     posts = pl.DataFrame({"text": [*COLLECTION, advert, *[LETTER] * 6, ""]})
     scored = moodline.score(posts, "fast")
-    corpus = Corpus.of(scored)
-    flags = noise.flag(corpus)
-    tables, kept = noise.tables(corpus, flags, False), noise.set_aside(scored, flags)
+    study = moodline.analyze(posts, "fast", set_aside=True)
+    tables, kept = study.tables, study.posts
     assert ledger(kept)["set_aside"] == {"advert": 1, "copy_paste": 5, "empty": 1}
     assert kept["label"].count() == ledger(kept)["scored"]
     assert tables["noise"]["posts"].to_list() == [1, 5, 0, 6]

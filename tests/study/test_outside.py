@@ -3,7 +3,9 @@ from datetime import date
 import polars as pl
 import pytest
 
+import moodline
 from moodline import MoodlineError
+from moodline.options import Options
 from moodline.study.outside import read_events, read_series, series_by
 
 EVENTS = [(date(2021, 3, 4), "Vacunación"), (date(2021, 3, 15), "Cierre")]
@@ -82,8 +84,26 @@ def test_a_value_with_no_series_is_kept(file):
 
 
 def test_a_series_is_averaged_over_a_period(file):
-    series = read_series(file("date,cases\n01/03/21,1\n02/03/21,3\n08/03/21,7\n"), "dmy")
+    path = file("date,cases\n01/03/21,1\n02/03/21,3\n08/03/21,7\n")
+    series = read_series(path, Options(date_order="dmy"))
     assert series_by(series, "week").rows() == [
         (date(2021, 3, 1), "cases", 2),
         (date(2021, 3, 8), "cases", 7),
     ]
+
+
+@pytest.mark.parametrize("values", [[1e99, -1e99], [1e-15, 3e-15], [5e-324, 0]])
+def test_a_series_of_any_size_is_drawn(example, values):
+    series = pl.DataFrame({"day": ["2021-03-02", "2021-03-03"], "dose": values})
+    assert "dose" in moodline.analyze(example, "fast", series=series).html()
+
+
+def test_a_value_near_the_largest_float_is_refused():
+    with pytest.raises(MoodlineError, match="beyond the limit"):
+        read_series(pl.DataFrame({"day": ["2021-03-02", "2021-03-03"], "dose": [1e308, -1e308]}))
+
+
+@pytest.mark.parametrize("saved_as", ["cp850", "utf-8", "utf-16"])
+def test_the_encoding_reaches_events_that_need_it(file, saved_as):
+    events = file("date,event\n2021-03-02,Año\n".encode(saved_as))
+    assert read_events(events, Options(encoding="cp850"))["event"].to_list() == ["Año"]

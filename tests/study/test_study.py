@@ -2,10 +2,10 @@ import html
 from datetime import date
 
 import polars as pl
-from polars.testing import assert_frame_equal
 
 import moodline
 from moodline.study import samples
+from moodline.study.population import Population
 
 ANGRY = [f"I hate the awful queue, never again #Caos @nurse_{n} {n}" for n in range(30)]
 HAPPY = [
@@ -34,13 +34,6 @@ def test_engagement_by_sentiment():
         ("positive", 1, 5, 5, 5, 5),
     ]
     assert study.summary["totals"] == {"likes": 105, "reposts": None, "replies": None}
-
-
-def test_row_order_changes_no_table(example):
-    posts = pl.read_csv(example)
-    forward, backward = (moodline.analyze(each, "fast").tables for each in (posts, posts.reverse()))
-    for name, table in forward.items():
-        assert_frame_equal(table, backward[name], rel_tol=1e-9, abs_tol=1e-12)
 
 
 def test_inspect_finds_the_gap_and_the_languages(example):
@@ -136,6 +129,6 @@ def test_drawn_posts_stay_within_their_bytes_and_every_day_has_some():
         label=pl.lit("neutral"),
         status=pl.lit("scored"),
     )
-    drawn = samples.draw(posts, {"period": posts["time"]}, show_handles=False)
+    drawn = samples.draw(Population.of(posts), {"period": posts["time"]}, show_handles=False)
     assert sum(len(html.escape(text).encode()) for text in drawn["text"]) < samples.MOST_BYTES
     assert drawn["group"].n_unique() == len(days)

@@ -7,7 +7,7 @@ import pytest
 import moodline
 from moodline.study import topics
 from moodline.study.corpus import Corpus
-from moodline.study.texts import scored_texts
+from moodline.study.own_tables import scored_texts
 
 SUBJECTS = {
     "ferry": "harbour captain deck ticket timetable storm crossing island pier anchor cabin tide",
@@ -55,7 +55,8 @@ def test_size_mood_and_trend():
 
 def test_typical_posts_are_of_their_topic_and_name_nobody():
     corpus = Corpus.of(scored_texts(collection()))
-    posts = topics.tables(corpus, topics.find(corpus, 3), "day", "UTC", False)["topic_posts"]
+    found = topics.find(corpus, 3)
+    posts = topics.examples(corpus, found.table, found.of_rows(corpus), False)
     assert posts["topic"].unique().to_list() == [1, 2, 3]
     assert all(
         text.startswith(f"@… the {name.split(',')[0]}")
@@ -84,5 +85,5 @@ def test_a_users_own_topic_column_is_kept():
 
 @pytest.mark.parametrize("count", [0, 1, 51, 2.5, "3"])
 def test_an_impossible_count_is_refused(count):
-    with pytest.raises(moodline.MoodlineError, match="from 2 to 50"):
+    with pytest.raises(moodline.MoodlineError, match="2 to 50 topics"):
         moodline.topics(collection(), count)

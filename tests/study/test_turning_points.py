@@ -94,3 +94,9 @@ def test_events_compare_the_week_before_with_the_week_after(shortage, file):
     ]
     week = shortage.filter(pl.col("time").is_between(TURN, date(2021, 3, 21)))
     assert table["after"][1] == (week["label"] == "negative").mean()
+
+
+@pytest.mark.parametrize("most", [0, 2.5, "3", None])
+def test_an_impossible_number_of_points_is_refused(most):
+    with pytest.raises(moodline.MoodlineError, match="whole number"):
+        moodline.turning_points(pl.DataFrame({"label": ["neutral"]}), most=most)

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import moodline
-from moodline.study import noise, subjectivity, topics, typical, words
+from moodline.study import subjectivity, typical, words
 from moodline.study.corpus import Corpus
+from moodline.study.own_tables import scored_texts
 from moodline.study.terms import COMMON_WORDS, STOP_WORDS
-from moodline.study.texts import scored_texts
 
 SAD = [f"No hay agua en Villa Ñandú, it is not safe {n} @ana_{n}" for n in range(12)]
 GLAD = [f"Qué atención médica, Villa Ñandú {n} #Gracias https://x.com/bo/{n}" for n in range(8)]
@@ -114,11 +114,10 @@ TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=12).map
 @given(st.lists(st.tuples(TEXTS, st.sampled_from(["bad", "good"])), min_size=1, max_size=8))
 def test_any_texts_give_tables_that_count_every_post(rows):
     scored = scored_texts(pl.DataFrame(rows, ["text", "label"], orient="row"))
-    corpus = Corpus.of(scored)
-    assert words.tables(corpus, False)["lengths"]["posts"].sum() == len(rows)
-    effect = noise.tables(corpus, noise.flag(corpus), False)["noise_effect"]
+    assert moodline.words(scored, "lengths")["posts"].sum() == len(rows)
+    effect = moodline.noise(scored, "noise_effect")
     assert effect.filter(pl.col("posts") != "all")["count"].sum() == len(rows)
-    assert topics.tables(corpus, topics.find(corpus), None, "UTC", False)["topics"].is_empty()
+    assert moodline.topics(scored).is_empty()
     assert subjectivity.of_rows(scored).is_between(0, 1).all()
     table = moodline.aspects(scored, model="fast")
     assert (table["n"] == table["mentions"]).all()

@@ -1,6 +1,5 @@
 """moodline explain"""
 
-import json
 import math
 import sys
 from typing import Annotated
@@ -20,7 +19,9 @@ def explain(
     as_json: AsJson = False,
 ) -> None:
     """Label one text, and mark the words that drove the label."""
-    found = moodline.explain(sys.stdin.read().strip() if text == "-" else text, model)
+    if text == "-":
+        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace").strip()
+    found = moodline.explain(text, model)
     if as_json:
         result = {
             "text": found.text,
@@ -30,7 +31,7 @@ def explain(
             "words": found.words.to_dicts(),
             "attention": None if found.attention is None else found.attention.to_dicts(),
         }
-        print(json.dumps(result, indent=2))
+        terminal.as_json(result)
         return
 
     chances = ", ".join(f"{name} {chance:.0%}" for name, chance in found.probabilities.items())

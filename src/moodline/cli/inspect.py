@@ -1,6 +1,5 @@
 """moodline inspect"""
 
-import json
 import logging
 from typing import Any
 
@@ -17,7 +16,7 @@ def inspect(files: Files, as_json: AsJson = False, **options: Any) -> None:
     logging.getLogger("moodline").setLevel(logging.ERROR)  # the result says all that notices would
     found = moodline.inspect(files, **options)
     if as_json:
-        print(json.dumps(found, indent=2))
+        terminal.as_json(found)
         return
     for source in found["inputs"]:
         terminal.say(f"{source['name']}: {source['format']}, {source['rows']:,} rows")

@@ -91,11 +91,21 @@ def counted(table: pl.DataFrame) -> pl.Expr:
 
 
 def classes_of(scored: pl.DataFrame) -> list[str]:
-    """The model's classes in order: those of the `p_` columns between `label` and `polarity`."""
-    names = scored.columns
+    """The model's classes in order: those of the `p_` columns between `label` and `polarity`.
+
+    In a table that was cut down, they are those of an Enum, or of `p_` columns that sum to 1.
+    """
+    names, kind = scored.columns, scored.schema["label"]
     between = (
         names[names.index("label") + 1 : names.index("polarity")] if "polarity" in names else []
     )
     classes = [name.removeprefix("p_") for name in between if name.startswith("p_")]
-    found = scored["label"].cast(pl.String).drop_nulls().unique().sort()
-    return classes + [label for label in found if label not in classes]
+    if isinstance(kind, pl.Enum) and not classes:
+        return kind.categories.to_list()
+    found = scored["label"].unique().drop_nulls().cast(pl.String).sort()
+    classes += [label for label in found if label not in classes]
+    chances = [name for name in names if name.startswith("p_") and scored[name].dtype.is_numeric()]
+    every = [name.removeprefix("p_") for name in chances]
+    if set(classes) < set(every) and ((scored[chances].sum_horizontal() - 1).abs() < 0.02).any():
+        return every
+    return classes

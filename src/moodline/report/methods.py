@@ -48,6 +48,8 @@ def methods(summary: Summary, tables: dict[str, pl.DataFrame]) -> str:
         said.append(
             say("methods.noise_aside" if "set_aside" in summary["settings"] else "methods.noise")
         )
+    if summary["text_sample"]:
+        said.append(say("methods.text_sample", count=summary["text_sample"]))
     said += [
         say("methods.other_model", name=name, version=other["version"])
         for name, other in summary["other_models"].items()

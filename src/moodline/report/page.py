@@ -13,11 +13,12 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from moodline.report import timeline
 from moodline.report.answer import Summary, answer, is_corrected
 from moodline.report.methods import methods
+from moodline.report.remarks import Remarks
 from moodline.report.sections import Sections
 from moodline.study.findings import MIN_POSTS
 
 _SCRIPTS = ("download.js", "report.js")
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 _TEMPLATES = Environment(
     loader=ChoiceLoader([PackageLoader(__package__, each) for each in ("templates", "comparison")]),
     autoescape=True,
@@ -43,6 +44,7 @@ def render(summary: Summary, tables: dict[str, pl.DataFrame]) -> str:
         sections=sections,
         rows_of=sections.material.rows,
         methods=methods(summary, tables),
+        remarks=Remarks(legend.say),
         least_drawn=timeline.LEAST_POSTS,
         least_compared=MIN_POSTS,
         script=script,
@@ -52,7 +54,7 @@ def render(summary: Summary, tables: dict[str, pl.DataFrame]) -> str:
 
 
 def fill(template: str, **context: Any) -> str:
-    return _CONTROLS.sub("", _TEMPLATES.get_template(template).render(**context))
+    return CONTROLS.sub("", _TEMPLATES.get_template(template).render(**context))
 
 
 def framed(page: str) -> str:

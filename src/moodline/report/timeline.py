@@ -19,6 +19,7 @@ LEAST_POSTS = 10
 _LINES = 4
 _TICKS = 5
 _DOTTED = 40
+_SMALLEST = 1e-100
 
 Axis = list[tuple[float, float]]
 """Round values, from the lowest, each after its distance from the top."""
@@ -146,12 +147,14 @@ def _moment(when: date) -> datetime:
 
 
 def _axis(lowest: float, highest: float, finest: float, lines: int = 5) -> Axis:
-    least = max((highest - lowest) / lines, finest) or 1
+    least = max((highest - lowest) / lines, finest)
+    least = least if least > _SMALLEST else 1
     power = 10 ** math.floor(math.log10(least))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
     first = math.floor(lowest / step + 1e-9)
     count = max(1, math.ceil(highest / step - 1e-9) - first)
-    return [(100 - 100 * n / count, round((first + n) * step, 12)) for n in range(count + 1)]
+    values = (float(f"{(first + n) * step:.12g}") for n in range(count + 1))
+    return [(100 - 100 * n / count, value) for n, value in enumerate(values)]
 
 
 def _depth(value: float, axis: Axis) -> float:

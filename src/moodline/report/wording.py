@@ -50,6 +50,9 @@ class Wording:
 
     def amount(self, value: float) -> str:
         """A round value on an axis, which has room for six characters."""
+        if value and not 1e-5 <= abs(value) < 1e14:
+            digits, _, exponent = f"{value:.1e}".partition("e")
+            return f"{self.amount(float(digits))}e{int(exponent)}"
         power = next((n for n in (9, 6, 3) if abs(value) >= 10 ** max(n, 5)), 0)
         digits = f"{value / 10**power:.6f}".rstrip("0")
         short = self.number(float(digits), len(digits.partition(".")[2]))

@@ -7,7 +7,8 @@ import polars as pl
 
 from moodline.evaluation.clusters import Tally, account_numbers
 from moodline.evaluation.metrics import Labels
-from moodline.study.groups import Grouped, scored_table
+from moodline.study.groups import Grouped
+from moodline.study.own_tables import scored_table
 
 _WIDER = 1.5
 _TOP_TEN, _ENOUGH_POSTS = 0.2, 200

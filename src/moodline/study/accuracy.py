@@ -8,7 +8,8 @@ from moodline.evaluation.intervals import wilson
 from moodline.evaluation.metrics import confusion, figures
 from moodline.posts.table import classes_of
 from moodline.study.audited import AnyAudit, matched
-from moodline.study.groups import class_numbers, scored_table
+from moodline.study.groups import class_numbers
+from moodline.study.own_tables import scored_table
 
 
 def accuracy(scored: Any, audit: AnyAudit) -> dict[str, Any]:

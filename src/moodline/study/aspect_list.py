@@ -47,7 +47,7 @@ def load(choice: AspectChoice = BUILT_IN) -> AspectList:
         return AspectList(_aspects(choice))
     if not isinstance(choice, str | PathLike):
         raise MoodlineError(f"Aspects are {BUILT_IN}, a TOML file or a dictionary of terms.")
-    path = Path(choice)
+    path = Path(choice).expanduser()
     if isinstance(choice, str) and re.fullmatch(r"(?i)covid(-?19)?", choice):
         return AspectList(_aspects(data_file("aspects/covid.toml")))
     if not path.is_file():

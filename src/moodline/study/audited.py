@@ -1,15 +1,21 @@
 """An audit, lined up with grouped posts."""
 
 import logging
+from os import PathLike
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 import polars as pl
 
 from moodline.evaluation.correction import MIN_AUDIT, Calibration, calibrate
+from moodline.labelling.audit_tables import read_audit
 from moodline.labelling.audits import Audit, AuditInput, match_audit
+from moodline.labelling.matching import plain_ids
+from moodline.labelling.store import FILE
 from moodline.posts.table import counted
 from moodline.study.groups import Grouped, one_hot
+from moodline.study.stored import Stored
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +34,22 @@ def matched(audit: AnyAudit, table: pl.DataFrame) -> Audit:
     if reasons := ", ".join(f"{count:,} {reason}" for reason, count in unused.items() if count):
         log.warning("The audit uses %d of its %d posts: %s.", found.labelled, found.drawn, reasons)
     return found
+
+
+def match_stored(audit: AuditInput, scored: pl.DataFrame, stored: Stored) -> Audit:
+    """Where ids name the audited posts, the texts of the others stay on disk."""
+    path = Path(audit).expanduser() if isinstance(audit, str | PathLike) else None
+    listed = None if path and (path.is_dir() or path.name == FILE) else read_audit(audit)["id"]
+    if listed is not None and not listed.has_nulls():
+        named = pl.concat(
+            plain_ids(part["id"]).is_in(listed.implode()) for part in stored.parts("id")
+        )
+        if named.any():
+            rows = named.arg_true()
+            places = rows.clear(scored.height).scatter(rows, range(len(rows)))
+            few = stored.take(rows, "id", "text").select(pl.all().gather(places))
+            return match_audit(audit, scored.hstack(few))
+    return match_audit(audit, scored.hstack(stored.select("id", "text")))
 
 
 def audit_labels(audit: AnyAudit, table: pl.DataFrame) -> pl.Series:

@@ -21,12 +21,16 @@ log = logging.getLogger(__name__)
 
 MOST_GROUPS = 200
 """Posts of any smaller groups go with those that have no value."""
+FOUND = "\0found"
 _FEWEST_SHOWN = 10
 _COMPARED = 12
 
 
-def column(collection: Collection, name: str) -> pl.Series | None:
-    """The column as the file or the posts table spells it. None stands for the places found."""
+def column(collection: Collection, name: str) -> pl.Series:
+    """The column as the file or the posts table spells it, as tidy text in categories.
+
+    Named `FOUND`, it stands for the places that will be found in it.
+    """
     known = {each.name: each for each in collection.others}
     for source in collection.sources:
         for role, names in source.columns.items():
@@ -35,27 +39,25 @@ def column(collection: Collection, name: str) -> pl.Series | None:
     alike = [
         each for each in reversed(known) if spelling(each) and spelling(each) == spelling(name)
     ]
-    located = name in LEVELS and not alike
-    if located:
-        known[name] = collection.posts["place"]
+    if name in LEVELS and not alike:
+        known[name] = collection.posts["place"].alias(FOUND)
     if name not in known and not alike:
         offered = [*collection.others.columns, "author", "lang", "place", *LEVELS]
         raise MoodlineError(f"No column {name!r} for --by. There are: {listed(offered)}.")
-    found = known[name if name in known else alike[0]]
-    if not found.filter(collection.posts.select(WAITING).to_series()).count():
-        raise MoodlineError(f"No post has anything in {name!r}, so there are no groups for --by.")
-    return None if located else found
+    values = known[name if name in known else alike[0]]
+    if values.dtype.is_nested() or values.dtype in (pl.Duration, pl.Binary):
+        values = series(values.to_list()).alias(values.name)
+    spelled = values.cast(pl.String).str.replace_all(r"\s+", " ").str.strip_chars()
+    waiting = collection.posts.select(WAITING).to_series()
+    return spelled.replace("", None).set(~waiting, None).cast(pl.Categorical)
 
 
 def groups(scored: pl.DataFrame, values: pl.Series, show_handles: bool) -> pl.Series:
     """Each scored post's group. Spellings that differ only in case or spacing are one."""
-    if values.dtype.is_nested() or values.dtype in (pl.Duration, pl.Binary):
-        values = series(values.to_list()).alias(values.name)
-    spelled = pl.col("value").cast(pl.String).str.replace_all(r"\s+", " ").str.strip_chars()
-    rows = scored.select("status", "author", value=values).select(
-        "author", group=pl.when(SCORED).then(spelled.replace("", None))
-    )
-    rows = rows.with_columns(key=pl.col("group").str.to_lowercase())
+    key = pl.col("group").cast(pl.String).str.to_lowercase().cast(pl.Categorical)
+    posts = scored.lazy().with_columns(group=values)
+    posts = posts.select("author", group=pl.when(SCORED).then("group")).with_columns(key=key)
+    rows = posts.collect(engine="streaming")
     grouped = rows.drop_nulls("key")
     if values.name == "place" and not show_handles:
         grouped = grouped.filter(accounts_in(pl.col("author")).over("key") >= MIN_ACCOUNTS)
@@ -64,6 +66,7 @@ def groups(scored: pl.DataFrame, values: pl.Series, show_handles: bool) -> pl.Se
         pl.col("group").get(pl.col("len").arg_max()), pl.sum("len")
     )
     largest = largest.sort("len", "key", descending=[True, False]).head(MOST_GROUPS)
+    largest = largest.cast({"group": pl.String})
     if not show_handles:
         name = pl.col("group")
         account = pl.col("key").is_in(_accounts(grouped, values.name).implode())
@@ -72,7 +75,9 @@ def groups(scored: pl.DataFrame, values: pl.Series, show_handles: bool) -> pl.Se
             log.info("Groups that are accounts have numbers; --show-handles names them.")
         number = pl.format("#{}", pl.int_range(pl.len()) + 1)
         largest = largest.with_columns(group=pl.when(account).then(number).otherwise(name))
-    return rows.select("key").join(largest, "key", "left", maintain_order="left")["group"]
+    return rows["key"].replace_strict(
+        largest["key"], largest["group"].cast(pl.Categorical), default=None
+    )
 
 
 def _accounts(grouped: pl.DataFrame, column: str) -> pl.Series:
@@ -99,9 +104,8 @@ def tables(
     by_group, differences = [], []
     for name, values in columns.items():
         posts, named = scored.with_columns(group=values), pl.lit(name).alias("column")
-        table = shares(posts, "group", audit=audit).sort(
-            pl.col("group").is_null(), -pl.col("n"), maintain_order=True
-        )
+        table = shares(posts, "group", audit=audit).cast({"group": pl.String})
+        table = table.sort(pl.col("group").is_null(), -pl.col("n"), maintain_order=True)
         by_group.append(table.select(named, pl.all()))
         large = compared(table)
         differences += [

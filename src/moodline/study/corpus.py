@@ -9,23 +9,33 @@ from numpy.typing import NDArray
 
 from moodline.posts.hiding import without_handles
 from moodline.posts.patterns import HASHTAG, REPOST_PREFIX, WORD, folded
+from moodline.posts.strings import ALWAYS_NORMAL
 from moodline.posts.table import SCORED, classes_of
-from moodline.study.templates import templates
-from moodline.study.terms import Numbers, Terms
+from moodline.study.templates import WORDS, Bags, templates
+from moodline.study.terms import Numbers, Terms, distinct_pairs, has_content, is_word
 
 _ANY_PHONE = "00000"  # still a number, which can be a sign of an advert
+_TEXT = pl.col("text")
 _HIDDEN = r"\[link\]|@…"
 # Numbers and punctuation are tokens too, so that no phrase runs across them.
 _TOKEN = rf"{HASHTAG}|[0-9]*{WORD}[0-9]*|[0-9]+|[.,;:!?¡¿()|\n\p{{So}}]"
 
 
-def wording(text: pl.Expr) -> pl.Expr:
-    """A text in lower case, without links, handles, or a last word that was cut short."""
-    own = text.str.replace(REPOST_PREFIX, " ")
+def wording(texts: pl.Series) -> pl.Series:
+    """Each text in lower case, without links, handles, or a last word that was cut short."""
+    own = _TEXT.str.replace(REPOST_PREFIX, " ")
     plain = without_handles(own, _ANY_PHONE).str.replace_all(_HIDDEN, " ")
-    plain = plain.str.replace_all(r"#?\w+…", " ")
-    plain = plain.str.replace_all("’", "'", literal=True).str.normalize("NFKC")
-    return plain.str.to_lowercase().str.replace_all(" {2,}", " ").str.strip_chars()
+    plain = plain.str.replace_all(r"#?\w+…", " ").str.replace_all("’", "'", literal=True)
+    texts = _changed(_changed(texts, plain), _TEXT.str.normalize("NFKC"), f"[^{ALWAYS_NORMAL}]")
+    return _changed(texts, _TEXT.str.to_lowercase().str.replace_all(" {2,}", " ").str.strip_chars())
+
+
+def _changed(texts: pl.Series, change: pl.Expr, having: str | None = None) -> pl.Series:
+    """On every core. A slow change is spared the texts that lack the pattern `having`."""
+    if having:
+        rows = texts.str.contains(having).arg_true()
+        return texts.clone().scatter(rows, _changed(texts.gather(rows), change))
+    return texts.to_frame("text").lazy().select(change).collect(engine="streaming").to_series()
 
 
 @dataclass(frozen=True)
@@ -44,11 +54,12 @@ class Corpus:
     """Every token of every voice, in order, as its place in the vocabulary."""
     owners: Numbers
     """The voice that each token is from."""
+    rows: pl.Series | None = None
+    """If `scored` is a sample: which rows of the whole collection it has."""
 
     @classmethod
-    def of(cls, scored: pl.DataFrame) -> "Corpus":
-        texts = scored.lazy().select(text=pl.when(SCORED).then(wording(pl.col("text"))))
-        worded = texts.collect(engine="streaming")
+    def of(cls, scored: pl.DataFrame, rows: pl.Series | None = None) -> "Corpus":
+        worded = wording(scored.select(pl.when(SCORED).then(_TEXT)).to_series()).to_frame()
         wordings = worded["text"].drop_nulls().unique().sort()
         voices = wordings.to_frame().with_row_index("voice")
         voice_of_rows = worded.join(voices, "text", "left", maintain_order="left")["voice"]
@@ -61,7 +72,8 @@ class Corpus:
         places = np.argsort(vocabulary.to_physical().to_numpy()).astype(np.int32)
         owners = np.repeat(np.arange(len(lists), dtype=np.int32), lists.list.len().to_numpy())
         numbers = places[tokens.to_physical().to_numpy()]
-        return cls(scored, voice_of_rows, wordings, vocabulary.cast(pl.String), numbers, owners)
+        spelled = vocabulary.cast(pl.String)
+        return cls(scored, voice_of_rows, wordings, spelled, numbers, owners, rows)
 
     def narrowed(self, scored: pl.DataFrame) -> "Corpus":
         """The corpus of the same rows, after more of them have been set aside."""
@@ -100,7 +112,7 @@ class Corpus:
     def voices(self) -> pl.DataFrame:
         """The earliest post of each voice, in the voices' order, with its number of `words`."""
         first = self.posts.filter(pl.col("voice").is_first_distinct()).sort("voice")
-        return first.with_columns(words=self.count(self.vocabulary.str.contains(r"\p{L}")))
+        return first.with_columns(words=self.words)
 
     @cached_property
     def terms(self) -> Terms:
@@ -109,24 +121,26 @@ class Corpus:
     @cached_property
     def folded(self) -> pl.Series:
         """The wordings without accents."""
-        plain = self.wordings.to_frame().lazy().select(folded(pl.col("text")))
-        return plain.collect(engine="streaming").to_series()
+        return _changed(self.wordings, folded(_TEXT), having=r"[^\x00-\x7f]")
 
     @cached_property
-    def plain_words(self) -> tuple[Numbers, Numbers]:
-        """As `terms.voices` and `terms.numbers`, without hashtags and phrases."""
-        plain = (self.terms.table["kind"] == "word").to_numpy()[self.terms.numbers]
-        return self.terms.voices[plain], self.terms.numbers[plain]
+    def words(self) -> NDArray[np.uint32]:
+        """How many each voice has."""
+        return self.count(self.vocabulary.str.contains(r"\p{L}")).astype(np.uint32)
 
     @cached_property
-    def templates(self) -> NDArray[np.intp]:
-        """For each voice, the first voice that it is a variant of; usually itself."""
-        return templates(*self.plain_words, len(self))
+    def bags(self) -> Bags:
+        """Without stop words and hashtags."""
+        plain = (is_word(self.vocabulary) & has_content(self.vocabulary)).to_numpy()[self.tokens]
+        hashes = (self.vocabulary.hash(0) % WORDS).cast(pl.Int32).to_numpy()
+        voices, words = distinct_pairs(self.owners[plain], hashes[self.tokens[plain]])
+        sizes = np.bincount(voices, minlength=len(self))
+        return Bags(words.astype(np.uint16), sizes.cumsum() - sizes, sizes.astype(np.int32))
 
     @cached_property
     def originals(self) -> NDArray[np.bool_]:
         """One voice of each template."""
-        return np.equal(self.templates, np.arange(len(self)))
+        return np.equal(templates(self.bags), np.arange(len(self)))
 
     @cached_property
     def original_counts(self) -> NDArray[np.intp]:
@@ -140,6 +154,10 @@ class Corpus:
         """Which voices these rows hold."""
         chosen = self.voice_of_rows.filter(rows).drop_nulls()
         return np.bincount(chosen.to_numpy(), minlength=len(self)) > 0
+
+    def own(self, values: pl.Series) -> pl.Series:
+        """From a value for each row of the whole collection to one for each row here."""
+        return values if self.rows is None else values.gather(self.rows)
 
     def for_rows(self, values: pl.Series) -> pl.Series:
         """From a value for each voice to a value for each row."""

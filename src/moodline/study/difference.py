@@ -16,7 +16,8 @@ from moodline.evaluation.intervals import Z
 from moodline.evaluation.metrics import Numbers
 from moodline.sources.columns import listed
 from moodline.study.audited import AnyAudit, audit_labels, calibration
-from moodline.study.groups import Grouped, is_period, scored_table
+from moodline.study.groups import Grouped, is_period
+from moodline.study.own_tables import scored_table
 from moodline.study.periods import period_of
 
 

@@ -7,7 +7,8 @@ import polars as pl
 
 from moodline.errors import MoodlineError
 from moodline.posts.table import COUNTS, Status, classes_of, counted
-from moodline.study.groups import scored_table
+from moodline.study.groups import as_enum
+from moodline.study.own_tables import scored_table
 from moodline.study.shares import shares
 
 Width = int | Literal["auto"]
@@ -31,7 +32,7 @@ def engagement(scored: Any, width: Width | None = None) -> pl.DataFrame:
     if "echo" in posts.columns:
         posts = posts.filter(~pl.col("echo"))
     parts = []
-    for measure in COUNTS:
+    for measure in [name for name in COUNTS if name in posts.columns] or COUNTS[:1]:
         written = posts.get_column(measure, default=pl.Series().clear(posts.height))
         value = written.cast(pl.Int64, strict=False)
         if value.null_count() > written.null_count():
@@ -40,7 +41,7 @@ def engagement(scored: Any, width: Width | None = None) -> pl.DataFrame:
             )
         rows = posts.select(
             pl.col("^author$"),
-            pl.col("label").cast(pl.String).cast(pl.Enum(classes_of(table))),
+            as_enum(posts["label"], classes_of(table)),
             # Some platforms write -1 for a count that its author hid.
             value=value,
         ).filter(pl.col("value") >= 0)
@@ -54,11 +55,11 @@ def check_width(width: object) -> None:
         raise MoodlineError(f"A range's width is a whole number such as 200, not {width!r}.")
 
 
-def totals(scored: pl.DataFrame) -> dict[str, int | None]:
+def total(scored: pl.DataFrame, measure: str) -> int | None:
     """Over all distinct posts that passed the filters, scored or not. None with no counts."""
-    own = scored.select(*COUNTS, "echo", "status")
-    own = own.filter(_OWN_COUNTS & (pl.col("status") != Status.FILTERED.value))
-    return {name: int(own[name].sum()) if own[name].count() else None for name in COUNTS}
+    passed = _OWN_COUNTS & (pl.col("status") != Status.FILTERED.value)
+    own = scored.select(pl.col(measure).filter(passed)).to_series()
+    return int(own.sum()) if own.count() else None
 
 
 def _by_label(rows: pl.DataFrame) -> pl.DataFrame:

@@ -10,8 +10,8 @@ from moodline.errors import MoodlineError
 from moodline.posts.table import classes_of
 from moodline.study.daily import COMPARISON, Daily
 from moodline.study.findings import MIN_POSTS
-from moodline.study.groups import scored_table
 from moodline.study.outside import read_events
+from moodline.study.own_tables import scored_table
 
 MIN_CHANGE = 0.03
 _LONGEST = 3650

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,18 +13,9 @@ from moodline.evaluation.metrics import Labels, Numbers
 from moodline.options import check_zone
 from moodline.posts.days import local_times
 from moodline.posts.table import classes_of, counted
-from moodline.sources.frames import read_frame
-from moodline.study.own_tables import as_scored
 from moodline.study.periods import PERIODS, calendar, period_of
 
 _TAKEN = ("label", "share", "low", "high", "n", "count", "n_effective")
-
-
-def scored_table(scored: Any) -> pl.DataFrame:
-    table = read_frame(scored).table
-    if "label" not in table.columns:
-        raise MoodlineError("These posts have no labels yet. Pass them to moodline.score first.")
-    return as_scored(table)
 
 
 def is_period(posts: pl.DataFrame, by: str | None) -> bool:
@@ -62,10 +52,13 @@ def positions(values: pl.Series, among: pl.Series) -> Keys:
     return found.select("index").collect(engine="streaming").to_series().to_numpy()
 
 
-def class_numbers(labels: pl.Series, classes: list[str]) -> Keys:
+def as_enum(labels: pl.Series, classes: list[str]) -> pl.Series:
     known = pl.Enum(classes)
-    named = labels if labels.dtype == known else labels.cast(pl.String)
-    return named.cast(known).to_physical().to_numpy()
+    return labels if labels.dtype == known else labels.cast(pl.String).cast(known)
+
+
+def class_numbers(labels: pl.Series, classes: list[str]) -> Keys:
+    return as_enum(labels, classes).to_physical().to_numpy()
 
 
 def one_hot(labels: pl.Series, classes: list[str]) -> Numbers:

@@ -7,13 +7,15 @@ import polars as pl
 from moodline.models.protocol import Model
 from moodline.posts.table import SCORED
 from moodline.scoring.scorer import score_texts
+from moodline.study.population import Population
 from moodline.study.shares import shares
 
 
-def predict(scored: pl.DataFrame, models: Mapping[str, Model]) -> dict[str, pl.DataFrame]:
-    """Each model's predictions, row for row, of the posts that the main model scored."""
-    texts = scored.select(pl.when(SCORED).then("text")).to_series()
-    return {name: score_texts(texts, model) for name, model in models.items()}
+def predict(posts: Population, model: Model) -> pl.DataFrame:
+    """Its predictions, row for row, of the posts that the main model scored."""
+    lean = pl.Schema({"label": pl.Enum(model.classes), "status": pl.Categorical()})
+    parts = posts.stored.parts(pl.when(SCORED).then("text"))
+    return pl.concat(score_texts(part.to_series(), model).cast(lean) for part in parts)
 
 
 def columns(predictions: Mapping[str, pl.DataFrame]) -> list[pl.Series]:
@@ -35,7 +37,10 @@ def tables(
     """Each model's shares: in all, by the main model's label, by the user's groups, by period."""
     overall, by_label, by_group, by_period = [], [], [], []
     for name, table in predictions.items():
-        posts = table.hstack(scored.select("author", "time", "date_only", main_label="label"))
+        main = pl.col("label").cast(pl.Categorical).alias("main_label")
+        posts = table.select("label", "status").hstack(
+            scored.select("author", "time", "date_only", main)
+        )
         if not posts["label"].count():
             continue
         model = pl.lit(name).alias("model")

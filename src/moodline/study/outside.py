@@ -1,5 +1,6 @@
 """Read what the user knows from elsewhere: dated events, and series such as daily cases."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ import polars as pl
 
 from moodline.errors import MoodlineError
 from moodline.labelling.tables import cells, read_table
-from moodline.options import DateOrder, Options
+from moodline.options import Options
 from moodline.posts.table import TIME
 from moodline.sources.columns import MISSING, find, listed
 from moodline.sources.formats import USUAL, spelling
@@ -20,6 +21,7 @@ from moodline.study.decimals import read_decimals
 from moodline.study.periods import period_of
 
 MAX_EVENTS, MAX_SERIES = 200, 12
+_LARGEST = 1e100
 _DAYS = ["day", "date", "día", "fecha", *USUAL["time"]]
 _DAYLIKE = re.compile("date|fecha|day|^dia|week|semana|month|^mes$")
 _DATE = r"^(?:\d+\W+\w+\W+\d|\d+ de \w+ del? \d|[A-Za-z]+\.? \d+,? \d{4})"
@@ -31,9 +33,9 @@ _TOTAL = r"(?i)^(?:grand )?(?:total|sum)"
 _ZONE = r"(?i)(:\d\d(?:\.\d+)?)\s*(?:z|utc|[+-]\d\d:?\d\d)$"
 
 
-def read_events(source: Any, date_order: DateOrder | None = None) -> pl.DataFrame:
+def read_events(source: Any, options: Options | None = None) -> pl.DataFrame:
     """`day` and `event`, in order of time, from a file or table of dates and names."""
-    with _dated(source, date_order) as (days, table):
+    with _dated(source, options or Options()) as (days, table):
         if len(days) > MAX_EVENTS:
             raise MoodlineError(f"It has {len(days):,} events; the limit is {MAX_EVENTS}.")
         worded = [name for name in table.columns if cells(table, name).str.contains(r"\p{L}").any()]
@@ -46,9 +48,9 @@ def read_events(source: Any, date_order: DateOrder | None = None) -> pl.DataFram
         return pl.DataFrame({"day": days, "event": names}).unique().sort("day", "event")
 
 
-def read_series(source: Any, date_order: DateOrder | None = None) -> pl.DataFrame:
+def read_series(source: Any, options: Options | None = None) -> pl.DataFrame:
     """`day`, `series` and `value`, from a file or table of dates and columns of numbers."""
-    with _dated(source, date_order) as (days, table):
+    with _dated(source, options or Options()) as (days, table):
         measured = [each for each in table if spelling(each.name) not in _ROW_NUMBERS]
         read = [read_decimals(each, _commas_likely(source)) for each in measured]
         numbers = [column for column in read if column is not None]
@@ -56,6 +58,8 @@ def read_series(source: Any, date_order: DateOrder | None = None) -> pl.DataFram
             raise MoodlineError(f"No column of numbers among: {listed(table.columns)}.")
         if len(numbers) > MAX_SERIES:
             raise MoodlineError(f"It has {len(numbers):,} series; the limit is {MAX_SERIES}.")
+        for column in (each for each in numbers if (each.abs() > _LARGEST).any()):
+            raise MoodlineError(f"{column.name!r} has a value beyond the limit of {_LARGEST:.0e}.")
         names = {column.name: pl.lit(column.name) for column in numbers}
         if "series" in table.columns and list(names) == ["value"]:
             names["value"] = pl.lit(cells(table, "series").fill_null("value"))
@@ -86,12 +90,25 @@ def _commas_likely(source: Any) -> bool:
         return bool(re.search(b"[;\t]", file.read(2000)))
 
 
-@contextmanager
-def _dated(source: Any, order: DateOrder | None) -> Iterator[tuple[pl.Series, pl.DataFrame]]:
-    """Each row's day, and the other columns. A fault in them is told with the file's name."""
-    table = read_table(source, _DAYS[:4])
+def _encoding(source: Any, given: str | None) -> str | None:
+    """`--encoding` is of the posts, so it is not forced on a file that is in Unicode."""
+    path = Path(source).expanduser() if isinstance(source, str | PathLike) else None
+    if not (given and path and path.is_file()) or "utf" in given.lower():
+        return None
+    data = path.read_bytes()
     try:
-        yield _split(table, Options(date_order=order))
+        data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        return given
+    return None
+
+
+@contextmanager
+def _dated(source: Any, options: Options) -> Iterator[tuple[pl.Series, pl.DataFrame]]:
+    """Each row's day, and the other columns. A fault in them is told with the file's name."""
+    table = read_table(source, _DAYS[:4], _encoding(source, options.encoding))
+    try:
+        yield _split(table, Options(date_order=options.date_order))
     except MoodlineError as error:
         name = Path(source).name if isinstance(source, str | PathLike) else "The table"
         raise MoodlineError(f"{name}: {error}") from None

@@ -11,7 +11,8 @@ from moodline.errors import MoodlineError
 from moodline.evaluation.correction import MIN_AUDIT, correct, unexplained
 from moodline.evaluation.intervals import Z
 from moodline.study.audited import AnyAudit, audit_labels, calibration
-from moodline.study.groups import Grouped, scored_table
+from moodline.study.groups import Grouped
+from moodline.study.own_tables import scored_table
 
 MARGINS = (0.05, 0.03, 0.02, 0.01)
 

@@ -3,86 +3,64 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
-
-import polars as pl
+from typing import TypeAlias
 
 from moodline.errors import MoodlineError
-from moodline.labelling.audits import AuditInput, check_audit
 from moodline.models.loading import ModelChoice, load
 from moodline.models.protocol import Model
 from moodline.options import Options, listing
-from moodline.sources.reading import OneInput
 from moodline.study import aspect_list, outside
-from moodline.study.engagement import Width, check_width
-from moodline.study.topics import MOST_TOPICS
+from moodline.study.engagement import check_width
+from moodline.study.settings import TEXT_SAMPLE, Settings
+from moodline.study.topics import check_count
 
 Models: TypeAlias = ModelChoice | Sequence[ModelChoice] | Mapping[str, ModelChoice]
 
 
 class Request:
-    def __init__(
-        self,
-        model: Model,
-        options: Options,
-        *,
-        lang: str = "en",
-        show_handles: bool = False,
-        audit: "AuditInput | None" = None,
-        margin: float = 0.03,
-        aspects: Any = None,
-        by: str | Sequence[str] | None = None,
-        also: Models | None = None,
-        events: "OneInput | None" = None,
-        series: "OneInput | None" = None,
-        topics: int | None = None,
-        off_topic: str | Sequence[str] | None = None,
-        set_aside: bool = False,
-        range_width: int | None = None,
-    ) -> None:
-        check_width(range_width)
-        if not 0 < margin < 0.5:
-            raise MoodlineError(
-                "The margin must be over 0 and under 50 points, as in --margin 3, or margin=0.03."
-            )
-        if topics is not None and topics not in range(2, MOST_TOPICS + 1):
-            raise MoodlineError(f"Ask for 2 to {MOST_TOPICS} topics, not {topics}.")
-        if audit is not None:
-            check_audit(audit, model.classes)
-        self.model, self.tz, self.lang, self.show_handles = model, options.tz, lang, show_handles
-        self.audit, self.margin, self.topics, self.set_aside = audit, margin, topics, set_aside
-        self.range_width: Width = range_width or "auto"
-        self.by = list(dict.fromkeys([by] if isinstance(by, str) else by or []))
-        self.off_topic = listing(off_topic)
-        self.also = _named(also or {})
-        self.aspects = None if aspects is None else aspect_list.load(aspects)
-        self.events = None if events is None else outside.read_events(events, options.date_order)
-        self.series = None if series is None else outside.read_series(series, options.date_order)
+    """The settings, and the files and models that they name."""
 
-        given = {"audit": audit, "aspects": aspects, "events": events, "series": series}
-        files = {key: Path(each) for key, each in given.items() if isinstance(each, str | PathLike)}
-        self.paths = list(files.values())
+    def __init__(self, model: ModelChoice | None, settings: Settings, options: Options) -> None:
+        check_width(settings.range_width)
+        check_count(settings.topics)
+        self.settings, self.options = settings, options
+        self.model = None if model is None else load(model)
+        by, aspects = settings.by, settings.aspects
+        self.by = list(dict.fromkeys([by] if isinstance(by, str) else by or []))
+        self.also = _named(settings.also or {})
+        self.aspects = None if aspects is None else aspect_list.load(aspects)
+        events, series = settings.events, settings.series
+        self.events = None if events is None else outside.read_events(events, options)
+        self.series = None if series is None else outside.read_series(series, options)
+        given = {name: getattr(settings, name) for name in ("audit", "aspects", "events", "series")}
+        self._given = {
+            name: Path(each).expanduser() if isinstance(each, str | PathLike) else None
+            for name, each in given.items()
+            if each is not None
+        }
+
+    @property
+    def paths(self) -> list[Path]:
+        return [path for path in self._given.values() if path]
+
+    def changed(self) -> dict[str, str]:
+        """The options that bear on the result, where they differ from their defaults."""
+        settings = self.settings
         # A path can hold its owner's name, so the report has only its last part.
-        chosen = {key: "table" for key, each in given.items() if each is not None}
-        chosen |= {key: path.resolve().name for key, path in files.items()}
-        if self.aspects and not self.aspects.path and isinstance(aspects, str):
-            chosen["aspects"] = aspect_list.BUILT_IN
+        files = {key: path.resolve().name if path else "table" for key, path in self._given.items()}
+        if self.aspects and not self.aspects.path and isinstance(settings.aspects, str):
+            files["aspects"] = aspect_list.BUILT_IN
         others = {
-            "show_handles": show_handles,
+            "show_handles": settings.show_handles,
             "by": ",".join(self.by),
             "also": ",".join(self.also),
-            "topics": topics,
-            "off_topic": ",".join(self.off_topic),
-            "set_aside": set_aside,
-            "range_width": range_width,
+            "topics": settings.topics,
+            "off_topic": ",".join(listing(settings.off_topic)),
+            "set_aside": settings.set_aside,
+            "range_width": settings.range_width,
+            "text_sample": settings.text_sample != TEXT_SAMPLE and settings.text_sample,
         }
-        self.settings = chosen | {key: str(each) for key, each in others.items() if each}
-
-    def check(self, posts: pl.DataFrame) -> None:
-        """Refuse what these posts cannot give."""
-        for option, table in {"--events": self.events, "--series": self.series}.items():
-            if table is not None and not posts["time"].count():
-                raise MoodlineError(f"No post has a time, which {option} needs. See --time-column.")
+        return self.options.changed() | files | {k: str(each) for k, each in others.items() if each}
 
 
 def _named(models: Models) -> dict[str, Model]:

@@ -5,33 +5,32 @@ from collections.abc import Mapping
 import polars as pl
 
 from moodline.posts.table import SCORED
+from moodline.study.population import Population
 from moodline.study.typical import shown
 
 PER_CLASS = 5
 MOST_BYTES = 2_500_000
 """Of all the drawn posts, as a page would hold them."""
 _MARKUP = 120
+_SLICE = 100_000
 
 
-def draw(scored: pl.DataFrame, kinds: Mapping[str, pl.Series], show_handles: bool) -> pl.DataFrame:
+def draw(posts: Population, kinds: Mapping[str, pl.Series], show_handles: bool) -> pl.DataFrame:
     """Columns: `kind`, `group`, `label`, `time` and `text`. `kinds` has each row's groups.
 
     The draw goes by a hash of the text, so it does not depend on the order of the rows.
     """
-    posts = scored.select("label", "status", "time", "id", "author", lot=pl.col("text").hash(0))
-    posts = posts.with_row_index("row").filter(SCORED).sort("lot", "time", "id", "author")
-    posts = posts.select("row", "label", "lot")
+    if not kinds:
+        return pl.DataFrame()
+    hashes = posts.stored.select(pl.col("text").hash(0)).to_series()
+    rows = posts.table.select("label", "status", text=hashes, lot=posts.lots).with_row_index("row")
     parts = []
     for kind, values in kinds.items():
-        rows = posts.with_columns(group=values.gather(posts["row"])).drop_nulls("group")
-        rows = rows.filter(pl.struct("group", "lot").is_first_distinct())
-        rows = rows.with_columns(turn=pl.int_range(pl.len()).over("group", "label"))
-        rows = rows.filter(pl.col("turn") < PER_CLASS).sort("group", "label", "turn")
-        parts.append(rows.select("row", "turn", pl.col("group").cast(pl.String), kind=pl.lit(kind)))
-    if not parts:
-        return pl.DataFrame()
+        first = _first(rows.with_columns(group=values))
+        first = first.with_columns(pl.col("label").cast(pl.String)).sort("group", "label", "turn")
+        parts.append(first.select("row", "turn", pl.col("group").cast(str), kind=pl.lit(kind)))
     drawn = pl.concat(parts)
-    drawn = drawn.hstack(scored.select("label", "time", "author", "id", "text")[drawn["row"]])
+    drawn = drawn.hstack(posts.stored.take(drawn["row"], "label", "time", "author", "id", "text"))
     drawn = shown(drawn, ["turn", "kind", "group", "label"], show_handles)
 
     text = pl.concat_str(pl.col("^(text|author)$"), ignore_nulls=True)
@@ -40,3 +39,17 @@ def draw(scored: pl.DataFrame, kinds: Mapping[str, pl.Series], show_handles: boo
     fitting = drawn.with_row_index().sort("turn", maintain_order=True)
     fitting = fitting.filter((size + _MARKUP).cum_sum() <= MOST_BYTES)
     return fitting.sort("index").drop("index", "turn")
+
+
+def _first(rows: pl.DataFrame) -> pl.DataFrame:
+    """The first texts of each group and label, with their `turn`."""
+    kept, cell, text = rows.clear().with_columns(turn=pl.lit(0, int)), ["group", "label"], "text"
+    for some in rows.iter_slices(_SLICE):
+        last = kept.filter(turn=PER_CLASS - 1).select(*cell, last=text)
+        some = some.filter(SCORED).drop_nulls("group").join(last, cell, "left")
+        some = some.filter((pl.col(text) <= pl.col("last")).fill_null(True)).drop("last")
+        both = pl.concat([kept.drop("turn"), some]).sort(text, "lot")
+        both = both.filter(pl.struct(*cell, text).is_first_distinct())
+        both = both.with_columns(turn=pl.int_range(pl.len()).over(cell))
+        kept = both.filter(pl.col("turn") < PER_CLASS)
+    return kept

@@ -12,7 +12,8 @@ from moodline.evaluation.intervals import wilson
 from moodline.evaluation.metrics import Numbers
 from moodline.posts.table import make_room
 from moodline.study.audited import AnyAudit, audit_labels, calibration
-from moodline.study.groups import Grouped, scored_table
+from moodline.study.groups import Grouped
+from moodline.study.own_tables import scored_table
 
 
 def shares(

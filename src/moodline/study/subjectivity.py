@@ -10,7 +10,8 @@ import polars as pl
 from moodline.models.loading import load
 from moodline.posts.patterns import HANDLE, HASHTAG, LINK, REPOST_PREFIX, any_term, folded
 from moodline.posts.table import SCORED, classes_of
-from moodline.study.texts import as_scored, beside, part_of, scored_texts
+from moodline.study.own_tables import beside, scored_first, scored_texts
+from moodline.study.portions import part_of
 
 THRESHOLD = 0.5
 
@@ -65,7 +66,7 @@ def subjectivity(scored: Any, *, per_post: bool = False) -> pl.DataFrame:
 
     `per_post` gives your table with `subjectivity`, a probability, instead.
     """
-    scored = as_scored(scored)
+    scored = scored_first(scored)
     posts = scored_texts(scored)
     values = of_rows(posts)
     return beside(scored, values.to_frame()) if per_post else tables(posts, values)["subjectivity"]

@@ -37,6 +37,16 @@ def telling(word: pl.Expr) -> pl.Expr:
     return ~word.is_in(STOP_WORDS + COMMON_WORDS) & ~word.str.contains(NEGATION)
 
 
+def is_word(vocabulary: pl.Series) -> pl.Series:
+    return vocabulary.str.contains(r"^[0-9]*\p{L}")
+
+
+def has_content(vocabulary: pl.Series) -> pl.Series:
+    """Whether each token can be a term: a word or a hashtag, and no stop word."""
+    spelled = is_word(vocabulary) | vocabulary.str.starts_with("#")
+    return spelled & (vocabulary.str.len_chars() > 1) & ~vocabulary.is_in(STOP_WORDS)
+
+
 def distinct_pairs(first: Numbers, second: Numbers) -> tuple[Numbers, Numbers]:
     """Each pair once, in order."""
     keys = np.sort(first.astype(np.int64) << 32 | second)
@@ -55,9 +65,7 @@ class Terms:
     @classmethod
     def of(cls, vocabulary: pl.Series, tokens: Numbers, owners: Numbers) -> "Terms":
         hashtag = vocabulary.str.starts_with("#")
-        word = vocabulary.str.contains(r"^[0-9]*\p{L}")
-        content = (word | hashtag) & (vocabulary.str.len_chars() > 1)
-        content &= ~vocabulary.is_in(STOP_WORDS)
+        word, content = is_word(vocabulary), has_content(vocabulary)
         kinds = hashtag.replace_strict({True: "hashtag", False: "word"}, return_dtype=pl.String)
         tables = [pl.DataFrame({"kind": kinds, "term": vocabulary})]
         places = np.flatnonzero(content.to_numpy()[tokens])
@@ -66,9 +74,8 @@ class Terms:
         # A phrase may open with a negation and have a stop word inside: "no hay agua".
         opens = (content & word).to_numpy()[tokens]
         closes = (content & word & ~vocabulary.str.contains(NEGATION)).to_numpy()[tokens]
-        holds = np.zeros(
-            (2, len(tokens)), np.int32
-        )  # the uses of a set pair that ends, or starts, here
+        # The uses of a set pair that ends, or starts, here.
+        holds = np.zeros((2, len(tokens)), np.int32)
         for gap in (1, 2):
             whole = opens[:-gap] & closes[gap:] & (owners[:-gap] == owners[gap:])
             starts = np.flatnonzero(whole)

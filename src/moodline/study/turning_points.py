@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import timedelta
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,7 @@ from moodline.posts.table import SCHEMA, counted
 from moodline.study.corpus import Corpus
 from moodline.study.daily import COMPARISON, Daily
 from moodline.study.findings import MIN_POSTS
-from moodline.study.groups import scored_table
-from moodline.study.texts import scored_texts
+from moodline.study.own_tables import scored_table, scored_texts
 from moodline.study.typical import examples
 from moodline.study.words import contrast
 
@@ -53,14 +53,14 @@ def turning_points(
     commoner in posts of the class that `rose`, and `faded_words` rarer in the one that `fell`.
     `topics` are the values of a `topic` column that added most to the rise.
     """
-    if most < 1:
-        raise MoodlineError("Ask for one turning point or more.")
+    if not isinstance(most, Integral) or most < 1:
+        raise MoodlineError(f"Ask for a whole number of turning points, from 1; not {most!r}.")
     table = scored_table(scored)
     daily = Daily.of(table, tz)
     points = _points(daily, most) if daily else []
     if not points:
         return pl.DataFrame(schema=_POINTS)
-    corpus, day = corpus or _corpus(table), _days(table, tz)
+    corpus, day = _corpus(table) if corpus is None else corpus, _days(table, tz)
     for point in points:
         before, after = _around(day, point)
         rose, fell = (table["label"].eq_missing(point[way]) for way in ("rose", "fell"))
@@ -85,11 +85,11 @@ def turning_posts(
     found = [pl.DataFrame(schema={"day": pl.Date, "label": pl.String, **shown})]
     if points.is_empty():
         return found[0]
-    corpus, day = corpus or _corpus(table), _days(table, tz)
+    corpus, day = _corpus(table) if corpus is None else corpus, _days(table, tz)
     for point in points.to_dicts():
         rows = _around(day, point)[1] & table["label"].eq_missing(point["rose"])
         terms = point["words"].split(", ") if point["words"] else []
-        posts = examples(corpus, rows, terms, POSTS, show_handles)
+        posts = examples(corpus, corpus.own(rows), terms, POSTS, show_handles)
         found.append(posts.select(pl.lit(point["day"]).alias("day"), pl.all()))
     return pl.concat(found, how="vertical_relaxed")
 
@@ -151,6 +151,7 @@ def _around(day: pl.Series, point: dict[str, Any]) -> tuple[pl.Series, pl.Series
 
 def _words(corpus: Corpus, inside: pl.Series, outside: pl.Series) -> str:
     """Ranked by a test that, unlike the odds ratio, is at its surest of a word that is new."""
+    inside, outside = corpus.own(inside), corpus.own(outside)
     size, rest = (int(corpus.voices_in(rows).sum()) for rows in (inside, outside))
     now, was = (pl.col(name).sqrt().arcsin() for name in ("share", "share_elsewhere"))
     z = 2 * (now - was) * (size * rest / max(size + rest, 1)) ** 0.5
@@ -161,11 +162,10 @@ def _words(corpus: Corpus, inside: pl.Series, outside: pl.Series) -> str:
 
 def _topics(table: pl.DataFrame, before: pl.Series, after: pl.Series, rose: pl.Series) -> list[Any]:
     """The topics whose posts of the rising class gained most, as a share of all posts."""
-    part = (after / after.sum() - before / before.sum()) * rose
-    gains = pl.DataFrame({"topic": table["topic"], "part": part}).drop_nulls("topic")
-    gain = pl.col("gain")
-    gains = gains.group_by("topic").agg(
-        gain=pl.sum("part"), error=(pl.col("part") ** 2).sum().sqrt()
-    )
+    posts = pl.DataFrame({"topic": table["topic"], "before": before, "after": after})
+    counts = posts.filter(rose & (before | after)).drop_nulls("topic").group_by("topic").sum()
+    now, was = pl.col("after") / after.sum(), pl.col("before") / before.sum()
+    gain, error = pl.col("gain"), (now / after.sum() + was / before.sum()).sqrt()
+    gains = counts.select("topic", gain=now - was, error=error)
     clear = gains.filter(gain > 2 * pl.col("error"), gain >= 0.01)
     return clear.sort("gain", "topic", descending=[True, False])["topic"].head(TOPICS).to_list()

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from moodline.evaluation.intervals import Z
 from moodline.study import lengths, typical
 from moodline.study.corpus import Corpus
-from moodline.study.texts import as_scored, one_of, scored_texts
+from moodline.study.own_tables import one_of, scored_first, scored_texts
 
 MIN_POSTS = 3
 TERMS = 15
@@ -25,7 +25,9 @@ def words(scored: Any, table: str = "words") -> pl.DataFrame:
     Other values of `table`: `keywords` (the commonest terms, for word clouds), `lengths`,
     `length_ranges` and `typical_posts`.
     """
-    return one_of(tables(Corpus.of(scored_texts(as_scored(scored))), show_handles=False), table)
+    corpus = Corpus.of(scored_texts(scored_first(scored)))
+    measured = lengths.tables(corpus.scored, lengths.of_rows(corpus))
+    return one_of(tables(corpus, show_handles=False) | measured, table)
 
 
 def tables(corpus: Corpus, show_handles: bool) -> dict[str, pl.DataFrame]:
@@ -46,7 +48,6 @@ def tables(corpus: Corpus, show_handles: bool) -> dict[str, pl.DataFrame]:
         "words": distinctive,
         "keywords": keywords,
         "typical_posts": typical.by_class(corpus, distinctive, show_handles),
-        **lengths.tables(corpus),
     }
 
 

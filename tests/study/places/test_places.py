@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import moodline
-from moodline.study.places import coverage, gazetteer, locate
+from moodline.study.places import gazetteer, locate
 
 PLACED = {
     "MX-CMX": ["CDMX", "México, D.F.", "ciudad de mexico", "19.4326, -99.1332"],
@@ -32,6 +32,11 @@ PLACED = {
         *("en mi casa", "South America", "Paradise", "OK", "a nice place", "@paris", "🌎", " "),
     ],
 }
+
+
+def coverage(posts):
+    texts = posts.drop("label").with_columns(text=pl.format("Lovely {}", pl.int_range(pl.len())))
+    return moodline.analyze(texts, "fast").summary["places"]
 
 
 def test_names_are_placed_or_left():

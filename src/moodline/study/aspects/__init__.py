@@ -16,11 +16,13 @@ from moodline.study.aspect_list import AspectChoice, AspectList
 from moodline.study.aspects.clauses import clauses
 from moodline.study.aspects.mentions import mentioned
 from moodline.study.fragments import for_fragments
+from moodline.study.own_tables import score_columns, scored_first, scored_texts
+from moodline.study.population import Population
+from moodline.study.portions import shares_across
 from moodline.study.shares import shares
-from moodline.study.texts import as_scored, score_columns, scored_texts, shares_across
 
-FEWEST_CLAUSES, CLAUSES_A_POST = 16_000, 0.15
-"""Past the greater of these, the most mentioned aspects are judged on a random sample."""
+FEWEST_CLAUSES, CLAUSES_A_POST, MOST_CLAUSES = 16_000, 0.15, 150_000
+"""Past the middle one of these, the most mentioned aspects are judged on a random sample."""
 EXAMPLES = 2
 _ASPECT = pl.col("aspect")
 
@@ -48,8 +50,8 @@ def aspects(
     column, as in `shares`. `per_post` gives a row for every mention instead, with its `clause`.
     """
     wanted, loaded = aspect_list.load(aspects), load(model)
-    posts = scored_texts(as_scored(scored, loaded))
-    judged = _judge(posts, wanted, loaded, sample=not per_post)
+    posts = scored_texts(scored_first(scored, loaded))
+    judged = _judge(Population.of(posts), wanted, loaded, for_fragments(loaded), not per_post)
     if per_post:
         source = posts.select("id", "time", "author", "text", post_label="label")
         return source[judged.rows["row"]].hstack(judged.rows).select("row", pl.exclude("row"))
@@ -57,33 +59,36 @@ def aspects(
 
 
 def tables(
-    scored: pl.DataFrame,
+    posts: Population,
     wanted: AspectList,
     model: Model,
+    lenient: Model,
     period: str | None,
     tz: str,
     show_handles: bool,
 ) -> dict[str, pl.DataFrame]:
-    judged = _judge(scored, wanted, model, sample=True)
+    """`lenient` is the model as `for_fragments` gives it."""
+    scored, judged = posts.table, _judge(posts, wanted, model, lenient, sample=True)
     return {
         "aspects": _moods(scored, judged, model),
         **({"aspect_trend": _trend(scored, judged, period, tz)} if period else {}),
-        "aspect_posts": _examples(scored, judged, model, show_handles),
+        "aspect_posts": _examples(posts, judged, model, show_handles),
     }
 
 
-def _judge(scored: pl.DataFrame, wanted: AspectList, model: Model, sample: bool) -> _Judged:
-    posts = scored.select("time", "id", "author", "text", "status").with_row_index("row")
-    # Shuffled from a fixed order, so that a sample does not depend on the order of rows.
-    posts = posts.filter(SCORED).sort("time", "id", "author", "text")
-    posts = posts[np.random.default_rng(0).permutation(posts.height)]
-    holders = [column.arg_true() for column in mentioned(posts["text"], wanted)]
-    counts = np.array([len(each) for each in holders])
-    most = _cap(counts, max(FEWEST_CLAUSES, CLAUSES_A_POST * posts.height) if sample else np.inf)
+def _judge(
+    posts: Population, wanted: AspectList, model: Model, lenient: Model, sample: bool
+) -> _Judged:
+    parts = posts.stored.parts(pl.when(SCORED).then("text"))
+    holders = pl.concat(mentioned(part.to_series(), wanted) for part in parts).fill_null(False)
+    counts, size = np.array(holders.sum().row(0), np.int64), posts.scored.sum()
+    allowed = np.clip(CLAUSES_A_POST * size, FEWEST_CLAUSES, MOST_CLAUSES) if sample else np.inf
+    most = _cap(counts, allowed)
     pairs = pl.concat(
-        posts[each[:most]].select("row", "text", aspect=pl.lit(number, pl.Int32))
+        posts.draw(each, most).to_frame("row").with_columns(aspect=pl.lit(number, pl.Int32))
         for number, each in enumerate(holders)
     )
+    pairs = pairs.hstack(posts.stored.take(pairs["row"], "text"))
 
     texts = pairs["text"].unique(maintain_order=True)
     cut = clauses(texts, wanted)
@@ -91,7 +96,7 @@ def _judge(scored: pl.DataFrame, wanted: AspectList, model: Model, sample: bool)
     pairs = pairs.join(cut, ["text", "aspect"], "left").sort("row", "aspect")
     # The whole post speaks where only a hashtag mentions the aspect, or a clause is declined.
     clause = pairs["clause"].fill_null(pairs["text"])
-    scores = score_texts(clause, for_fragments(model)) if len(clause) else model.predict([])
+    scores = score_texts(clause, lenient) if len(clause) else model.predict([])
     if len(declined := scores["label"].is_null().arg_true()):
         clause = clause.scatter(declined, pairs["text"].gather(declined))
         again = score_texts(clause.gather(declined), model)
@@ -99,7 +104,7 @@ def _judge(scored: pl.DataFrame, wanted: AspectList, model: Model, sample: bool)
 
     names = pl.Series("aspect", [aspect.name for aspect in wanted.aspects])
     rows = pl.DataFrame([pairs["row"], names.gather(pairs["aspect"]), clause, *scores])
-    mentions = names.to_frame().with_columns(mentions=counts, mention_share=counts / posts.height)
+    mentions = names.to_frame().with_columns(mentions=counts, mention_share=counts / size)
     return _Judged(rows, mentions.sort("mentions", descending=True, maintain_order=True))
 
 
@@ -133,11 +138,9 @@ def _trend(scored: pl.DataFrame, judged: _Judged, by: str, tz: str) -> pl.DataFr
     return shares_across(scored, _as_posts(scored, judged, by), parts, keys, by, tz).drop("total")
 
 
-def _examples(
-    scored: pl.DataFrame, judged: _Judged, model: Model, show_handles: bool
-) -> pl.DataFrame:
+def _examples(whole: Population, judged: _Judged, model: Model, show_handles: bool) -> pl.DataFrame:
     """The surest clauses of each aspect and label, among those that read well alone."""
-    posts = scored.select("time", "author", "id")[judged.rows["row"]].hstack(judged.rows)
+    posts = whole.stored.take(judged.rows["row"], "time", "author", "id").hstack(judged.rows)
     chances = [f"p_{name}" for name in model.classes]
     posts = posts.filter(SCORED).with_columns(text="clause", probability=pl.max_horizontal(chances))
     text = pl.col("text")

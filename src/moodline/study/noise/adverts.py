@@ -13,28 +13,25 @@ _PHONE = r"\+?[0-9]{5,}"
 
 
 def adverts(corpus: Corpus) -> pl.Series:
-    """For each voice, the words that mark it as an advert, or null."""
+    """For each row, the words that mark it as an advert, or null."""
     signs = data_file("noise/adverts.toml")["signs"]
     patterns = {kind: _pattern(sign) for kind, sign in signs.items()}
     selling = [kind for kind, sign in signs.items() if sign["points"] > 0]
-    voices = corpus.voices.select("voice", "text", plain=corpus.folded)
+    voices = corpus.folded.to_frame("plain").with_row_index("voice")
     plain = pl.col("plain")
     suspects = voices.filter(plain.str.contains("|".join(patterns[kind] for kind in selling)))
     found = suspects.select(
-        "voice", "text", **{kind: plain.str.extract(each, 0) for kind, each in patterns.items()}
+        "voice", **{kind: plain.str.extract(each, 0) for kind, each in patterns.items()}
     )
     points = pl.sum_horizontal(
         pl.col("text").str.contains(LINK),
         *(pl.col(kind).is_not_null() * sign["points"] for kind, sign in signs.items()),
     )
     words = pl.concat_list(pl.col(selling).str.replace(r"^\W+", "")).list.drop_nulls()
-    flagged = found.filter(points >= _ENOUGH).select(
-        "voice",
-        evidence=words.list.unique(maintain_order=True)
-        .list.join(", ")
-        .str.replace_all(_PHONE, "…"),
-    )
-    return voices.join(flagged, "voice", "left", maintain_order="left")["evidence"]
+    evidence = words.list.unique(maintain_order=True).list.join(", ").str.replace_all(_PHONE, "…")
+    posts = corpus.scored.select("text", voice=corpus.voice_of_rows).with_row_index("row")
+    flagged = posts.join(found, "voice").filter(points >= _ENOUGH).select("row", evidence=evidence)
+    return posts.join(flagged, "row", "left", maintain_order="left")["evidence"]
 
 
 def _pattern(sign: dict[str, Any]) -> str:

@@ -2,8 +2,12 @@
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from moodline.study.corpus import Corpus
+from moodline.evaluation.batches import Keys, batches
+from moodline.study.noise.marks import Marks
+from moodline.study.population import Population
+from moodline.study.templates import WORDS, Bags, templates
 
 FEWEST_COPIES = 5
 _LONG_ENOUGH = 8
@@ -11,31 +15,44 @@ _LONG_ENOUGH = 8
 _OWN_WORDS, _OWN_SHARE = 2, 0.2
 
 
-def copies(corpus: Corpus) -> pl.DataFrame:
-    """`row`, `group` and `copies` for every copy but the earliest, which stays as one voice."""
-    voices = corpus.voices.select("voice", "words", group=corpus.templates, own=_own_words(corpus))
-    posts = corpus.posts.join(voices, "voice", maintain_order="left")
-    if "echo" in corpus.scored.columns:  # reposts, where the user chose to count them
-        posts = posts.filter(~corpus.scored["echo"].fill_null(False).gather(posts["row"]))
+def copies(posts: Population, marks: Marks) -> pl.Series:
+    """For every copy but the earliest, which stays as one voice: the row of that earliest one."""
+    table, voice_of_rows = posts.table, marks.rows["voice"]
+    counted = voice_of_rows.is_not_null()
+    if "echo" in table.columns:  # reposts, where the user chose to count them
+        counted &= ~table["echo"].fill_null(False)
+    rows, voices = counted.arg_true().to_numpy(), voice_of_rows.filter(counted).to_numpy()
+    groups, words = templates(marks.bags), marks.words.to_numpy()
+    often = (np.bincount(groups[voices], minlength=len(groups)) >= FEWEST_COPIES)[groups]
+    suspect = (often & (words > 0) & ~_own_words(marks.bags, groups, often))[voices]
 
-    long = pl.col("words") >= _LONG_ENOUGH
-    posts = posts.filter(~pl.col("own"), long | pl.col("author").is_not_null(), pl.col("words") > 0)
+    heads = np.full(table.height, -1, np.int32)
+    known = table.select("time", "author", "label", lot=posts.lots, voice=voice_of_rows).rechunk()
+    for group, batch in batches(groups[voices[suspect]], rows[suspect]):
+        some = known[batch].with_columns(row=batch, group=group)
+        later = _later(some.with_columns(long=words[some["voice"]] >= _LONG_ENOUGH))
+        heads[later["row"]] = later["head"]
+    found = pl.Series("group", heads)
+    return found.set(found < 0, None).cast(pl.UInt32)
+
+
+def _later(posts: pl.DataFrame) -> pl.DataFrame:
+    long = pl.col("long")
+    posts = posts.filter(long | pl.col("author").is_not_null()).sort("time", "lot", nulls_last=True)
     # A word that turns a shared headline's mood is an opinion, so moods are counted apart.
     key = ["group", "label", "within"]
     posts = posts.with_columns(within=pl.when(~long).then("author"))
     posts = posts.with_columns(copies=pl.len().over(key), head=pl.first("row").over(key))
-    later = posts.filter(pl.col("copies") >= FEWEST_COPIES, pl.col("row") != pl.col("head"))
-    return later.select("row", pl.col("head").alias("group"), pl.col("copies").cast(pl.Int64))
+    return posts.filter(pl.col("copies") >= FEWEST_COPIES, pl.col("row") != pl.col("head"))
 
 
-def _own_words(corpus: Corpus) -> pl.Series:
+def _own_words(bags: Bags, groups: Keys, wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Whether each voice adds too many words to those that half of its variants have."""
-    voices, words = corpus.plain_words
-    groups = corpus.templates[voices]
-    members = np.bincount(corpus.templates, minlength=len(corpus))[groups]
-    varied = members > 1
-    held = pl.DataFrame({"group": groups[varied], "word": words[varied]})
-    shared = held.select(pl.len().over("group", "word")).to_series().to_numpy()
-    own = np.bincount(voices[varied][2 * shared < members[varied]], minlength=len(corpus))
-    every = np.bincount(voices, minlength=len(corpus))
-    return pl.Series((own > _OWN_WORDS) | (own > _OWN_SHARE * every))
+    members, own = np.bincount(groups), np.zeros(len(bags), np.int32)
+    varied = np.flatnonzero(wanted & (members > 1)[groups])
+    for group, voices in batches(groups[varied], varied):
+        place, word = bags.of(voices)
+        held = pl.DataFrame({"key": group[place].astype(np.int64) * WORDS + word})
+        shared = held.select(pl.len().over("key")).to_series().to_numpy()
+        own[voices] = np.bincount(place[2 * shared < members[group][place]], minlength=len(voices))
+    return np.asarray((own > _OWN_WORDS) | (own > _OWN_SHARE * bags.sizes))

@@ -16,36 +16,65 @@ _CUES = 2
 _TEXT = pl.col("text")
 
 
-def off_topic(corpus: Corpus, terms: list[str]) -> pl.Series:
-    """For each voice, the words that mark it as off topic, or null. `terms` are the user's."""
-    subjects = data_file("noise/subjects.toml")
-    voices = corpus.folded.to_frame("text").with_row_index("voice")
-    health = any_term(subjects["health"])
-    # A wording lacks its last word if that may have been cut short, but here any hint counts.
-    ending = corpus.voices.select(folded(_TEXT.str.extract(r"(\w+\s+\w+)…").fill_null("")))
-    on_health = corpus.folded.str.contains(health) | ending.to_series().str.contains(health)
-    found = [_with_cues(voices, terms)]
-    if on_health.sum() >= _ABOUT_HEALTH * len(corpus):
-        others = voices.filter(~on_health)
-        for sense in subjects["senses"].values():
-            using = others.filter(_TEXT.str.contains(any_term(sense["words"])))
-            cued = _with_cues(using, sense["cues"])
-            found += [cued] * (cued.height <= max(_OWN_SUBJECT * len(corpus), on_health.sum()))
+class OffTopic:
+    """What is off topic depends on the collection, which `sample` stands for."""
 
-    busy = (corpus.terms.table["kind"] == "hashtag") & (
-        pl.Series(corpus.terms.totals) >= max(_BUSY_HASHTAG * len(corpus), _CUES)
-    )
-    tagged = corpus.terms.hits(corpus.terms.table["term"].filter(busy).to_list(), len(corpus)) > 0
-    bodies = voices.filter(tagged).with_columns(_TEXT.str.replace_all(HASHTAG, " "))
-    bodies = bodies.filter(~_TEXT.str.contains(health))
-    for cues in subjects["pastimes"].values():
-        cued = _with_cues(bodies, cues).filter(pl.col("cues").list.len() >= _CUES)
-        if cued.height:
-            found.append(_strangers(corpus, cued, cues))
+    def __init__(self, sample: Corpus, terms: list[str]) -> None:
+        """`terms` are the user's."""
+        subjects = data_file("noise/subjects.toml")
+        self._sample, self._terms, self._pastimes = sample, terms, subjects["pastimes"]
+        self._health, self._usual = any_term(subjects["health"]), dict[str, list[str] | None]()
+        healthy = (sample.folded.str.contains(self._health) | self._hint(sample.voices)).sum()
+        senses = subjects["senses"].values() if healthy >= _ABOUT_HEALTH * len(sample) else []
+        most = max(_OWN_SUBJECT * len(sample), healthy)
+        self._senses = [each for each in senses if self._in_sense(sample, each).height <= most]
+        busy = pl.Series(sample.terms.totals) >= max(_BUSY_HASHTAG * len(sample), _CUES)
+        self._hashtags = sample.terms.table.filter(busy, kind="hashtag")["term"].implode()
 
-    flagged = pl.concat(found).unique("voice", keep="first")
-    evidence = flagged.select("voice", evidence=pl.col("cues").list.join(", "))
-    return voices.join(evidence, "voice", "left", maintain_order="left")["evidence"]
+    def evidence(self, corpus: Corpus) -> pl.Series:
+        """For each row, the words that mark it as off topic, or null."""
+        listed = _by_row(corpus, [_with_cues(_voices(corpus), self._terms)])
+        senses = _by_row(corpus, [self._in_sense(corpus, sense) for sense in self._senses])
+        cued = senses.is_not_null().arg_true()
+        senses = senses.scatter(cued.filter(self._hint(corpus.scored.select("text")[cued])), None)
+        return listed.fill_null(senses).fill_null(_by_row(corpus, self._borrowers(corpus)))
+
+    def _hint(self, posts: pl.DataFrame) -> pl.Series:
+        """A wording lacks its last word if that may have been cut short, but any hint counts."""
+        cut = pl.when(_TEXT.str.contains("…", literal=True)).then(_TEXT)
+        ending = folded(cut.str.extract(r"(\w+\s+\w+)…").fill_null(""))
+        return posts.select(ending.str.contains(self._health)).to_series()
+
+    def _in_sense(self, corpus: Corpus, sense: dict[str, list[str]]) -> pl.DataFrame:
+        using = _voices(corpus).filter(_TEXT.str.contains(any_term(sense["words"])))
+        return _with_cues(using.filter(~_TEXT.str.contains(self._health)), sense["cues"])
+
+    def _borrowers(self, corpus: Corpus) -> list[pl.DataFrame]:
+        """The voices that have a busy hashtag, speak of a pastime and hold no usual word."""
+        tagged = _voices(corpus).filter(corpus.count(corpus.vocabulary.is_in(self._hashtags)) > 0)
+        bodies = tagged.with_columns(_TEXT.str.replace_all(HASHTAG, " "))
+        bodies = bodies.filter(~_TEXT.str.contains(self._health))
+        found = []
+        for name, cues in self._pastimes.items():
+            cued = _with_cues(bodies, cues).filter(pl.col("cues").list.len() >= _CUES)
+            if cued.height and name not in self._usual:
+                self._usual[name] = _usual_words(self._sample, cues)
+            if cued.height and (usual := self._usual[name]) is not None:
+                hits = corpus.count(corpus.vocabulary.is_in(usual))
+                found.append(cued.filter(np.equal(hits[cued["voice"].to_numpy()], 0)))
+        return found
+
+
+def _voices(corpus: Corpus) -> pl.DataFrame:
+    return corpus.folded.to_frame("text").with_row_index("voice")
+
+
+def _by_row(corpus: Corpus, found: list[pl.DataFrame]) -> pl.Series:
+    """The first of these to have a voice gives its evidence."""
+    evidence = pl.Series("evidence", dtype=pl.String).clear(len(corpus))
+    for cued in reversed(found):
+        evidence = evidence.scatter(cued["voice"], cued["cues"].list.join(", "))
+    return corpus.for_rows(evidence)
 
 
 def _with_cues(voices: pl.DataFrame, terms: list[str]) -> pl.DataFrame:
@@ -54,13 +83,11 @@ def _with_cues(voices: pl.DataFrame, terms: list[str]) -> pl.DataFrame:
     return voices.filter(_TEXT.str.contains(pattern)).select("voice", cues=cues)
 
 
-def _strangers(corpus: Corpus, cued: pl.DataFrame, cues: list[str]) -> pl.DataFrame:
-    """Those of these voices that hold none of the words which are usual in the others."""
-    others = ~corpus.folded.str.contains(any_term(cues)).to_numpy()
+def _usual_words(sample: Corpus, cues: list[str]) -> list[str] | None:
+    """Of the voices that have none of the cues. None if the cues are the collection's subject."""
+    others = ~sample.folded.str.contains(any_term(cues)).to_numpy()
     if others.mean() < 1 - _OWN_SUBJECT:
-        return cued.clear()
-    counts = corpus.terms.table.with_columns(posts=corpus.terms.counts(others))
+        return None
+    counts = sample.terms.table.with_columns(posts=sample.terms.counts(others))
     often = pl.col("posts") >= max(_USUAL_WORD * others.sum(), _CUES)
-    usual = counts.filter(often, kind="word").filter(telling(pl.col("term")))["term"]
-    hits = corpus.terms.hits(usual.to_list(), len(corpus))
-    return cued.filter(np.equal(hits[cued["voice"].to_numpy()], 0))
+    return counts.filter(often, kind="word").filter(telling(pl.col("term")))["term"].to_list()

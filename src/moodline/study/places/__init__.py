@@ -1,5 +1,5 @@
 """Where posts are from, by the locations that their authors typed."""
 
-from moodline.study.places.tables import coverage, locate, places
+from moodline.study.places.tables import WRITTEN, coded, coverage, locate, places
 
-__all__ = ["coverage", "locate", "places"]
+__all__ = ["WRITTEN", "coded", "coverage", "locate", "places"]

@@ -1,6 +1,6 @@
 """Topics, found with no list: each one's name, size, mood, trend and typical posts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,11 @@ import polars as pl
 from moodline.errors import MoodlineError
 from moodline.study import typical
 from moodline.study.corpus import Corpus
-from moodline.study.texts import as_scored, beside, portion, scored_texts, shares_across, shares_by
+from moodline.study.own_tables import beside, scored_first, scored_texts
+from moodline.study.portions import portion, shares_across, shares_by
 from moodline.study.topics import names
-from moodline.study.topics.clusters import cluster
-from moodline.study.topics.stems import stems_held
+from moodline.study.topics.clusters import Clusters, cluster
+from moodline.study.topics.stems import common_stems, stems_held
 
 FEWEST_VOICES = 50
 MOST_TOPICS = 50
@@ -26,12 +27,20 @@ _SCHEMA = {"topic": pl.Int32, "name": pl.String, "terms": pl.String}
 class Topics:
     table: pl.DataFrame
     """`topic`, `name` and `terms`, from the largest."""
-    of_voices: pl.Series
-    of_rows: pl.Series
+    stems: pl.DataFrame | None = None
+    clusters: Clusters | None = None
+    """Each joins a topic."""
 
     @property
     def names(self) -> dict[int, str]:
         return dict(self.table.select("topic", "name").iter_rows())
+
+    def of_rows(self, corpus: Corpus) -> pl.Series:
+        """The corpus may be any part of the collection."""
+        numbers = np.full(len(corpus), -1)
+        if self.stems is not None and self.clusters:
+            numbers = self.clusters.of(stems_held(corpus, self.stems))
+        return corpus.for_rows(pl.Series("topic", numbers, pl.Int32).replace(-1, None))
 
 
 def topics(
@@ -47,26 +56,37 @@ def topics(
     `count` asks for that many topics; otherwise the posts decide, up to 16. `by` is a period or a
     column, as in `shares`. `per_post` gives your table with `topic` and `topic_name` instead.
     """
-    scored = as_scored(scored)
+    scored = scored_first(scored)
     corpus = Corpus.of(scored_texts(scored))
     found = find(corpus, count)
+    of_rows = found.of_rows(corpus)
     if per_post:
-        name = found.of_rows.replace_strict(found.names, return_dtype=pl.String, default=None)
-        return beside(scored, pl.DataFrame({"topic": found.of_rows, "topic_name": name}))
-    return _trend(corpus, found, by, tz) if by else _moods(corpus, found)
+        name = of_rows.replace_strict(found.names, return_dtype=pl.String, default=None)
+        return beside(scored, pl.DataFrame({"topic": of_rows, "topic_name": name}))
+    if by:
+        return trend(corpus.scored, found.table, of_rows, by, tz)
+    return moods(corpus.scored, found.table, of_rows)
+
+
+def check_count(count: int | None) -> None:
+    if count is not None and count not in range(2, MOST_TOPICS + 1):
+        raise MoodlineError(f"Ask for 2 to {MOST_TOPICS} topics, not {count!r}.")
 
 
 def find(corpus: Corpus, count: int | None = None) -> Topics:
-    if count is not None and count not in range(2, MOST_TOPICS + 1):
-        raise MoodlineError(f"The number of topics must be from 2 to {MOST_TOPICS}, not {count!r}.")
-    groups = np.full(len(corpus), -1)
-    if len(corpus) >= FEWEST_VOICES:
-        groups = cluster(stems_held(corpus), corpus.originals, count)
-    voices = corpus.posts["voice"].to_numpy()
+    check_count(count)
+    none = Topics(pl.DataFrame(schema=_SCHEMA))
+    if len(corpus) < FEWEST_VOICES:
+        return none
+    stems = common_stems(corpus)
+    held = stems_held(corpus, stems)
+    if not (clusters := cluster(held, corpus.originals, count and int(count))):
+        return none
+    groups, voices = clusters.of(held), corpus.posts["voice"].to_numpy()
     of_posts = groups[voices]
     sizes = np.bincount(of_posts[of_posts >= 0])
 
-    numbers = np.zeros(len(corpus), np.int32)
+    joins = np.full(len(clusters.joins), -1)
     rows: list[tuple[int, str, str]] = []
     for group in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]:
         inside = groups == group
@@ -78,50 +98,52 @@ def find(corpus: Corpus, count: int | None = None) -> Topics:
             terms = names.as_written(terms, corpus.voices["text"].filter(inside))
             name = names.name_of(terms, [name for _, name, _ in rows])
             rows.append((len(rows) + 1, name, ", ".join(terms)))
-            numbers[inside] = len(rows)
-    of_voices = pl.Series("topic", numbers).replace(0, None)
-    return Topics(pl.DataFrame(rows, _SCHEMA, orient="row"), of_voices, corpus.for_rows(of_voices))
+            joins[clusters.joins == group] = len(rows)
+    return Topics(pl.DataFrame(rows, _SCHEMA, orient="row"), stems, replace(clusters, joins=joins))
 
 
-def tables(
-    corpus: Corpus, found: Topics, period: str | None, tz: str, show_handles: bool
-) -> dict[str, pl.DataFrame]:
-    return {
-        "topics": _moods(corpus, found),
-        **({"topic_trend": _trend(corpus, found, period, tz)} if period else {}),
-        "topic_posts": _typical(corpus, found, show_handles),
-    }
+def by_size(listed: pl.DataFrame, of_rows: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
+    """Both, renumbered from the largest topic of the whole collection, and not of a sample."""
+    ranked = listed.join(of_rows.value_counts(), "topic").sort(-pl.col("count").cast(int), "topic")
+    numbers = pl.int_range(1, ranked.height + 1, dtype=pl.Int32, eager=True)
+    renumbered = of_rows.replace_strict(ranked["topic"], numbers, default=None)
+    return ranked.drop("count").with_columns(topic=numbers), renumbered
 
 
-def _moods(corpus: Corpus, found: Topics) -> pl.DataFrame:
-    sizes = portion(corpus.scored, found.of_rows).select(
+def moods(scored: pl.DataFrame, listed: pl.DataFrame, of_rows: pl.Series) -> pl.DataFrame:
+    sizes = portion(scored, of_rows, of_rows.unique().sort()).select(
         "topic", size="count", size_share="share", size_low="low", size_high="high"
     )
-    moods = shares_by(corpus.scored, found.of_rows)
-    described = sizes.join(found.table, "topic", "left").select(*_SCHEMA, *sizes.columns[1:])
-    table = described.join(moods, "topic", nulls_equal=True, maintain_order="right")
-    return table if found.names else table.clear()
+    described = sizes.join(listed, "topic", "left").select(*_SCHEMA, *sizes.columns[1:])
+    table = described.join(
+        shares_by(scored, of_rows), "topic", nulls_equal=True, maintain_order="right"
+    )
+    return table if listed.height else table.clear()
 
 
-def _trend(corpus: Corpus, found: Topics, by: str, tz: str) -> pl.DataFrame:
-    parts = [found.of_rows == topic for topic in found.names]
-    trend = shares_across(corpus.scored, corpus.scored, parts, found.table.drop("terms"), by, tz)
+def trend(
+    scored: pl.DataFrame, listed: pl.DataFrame, of_rows: pl.Series, by: str, tz: str
+) -> pl.DataFrame:
+    parts = [of_rows == topic for topic in listed["topic"]]
+    found = shares_across(scored, scored, parts, listed.drop("terms"), by, tz)
     size_share = pl.col("n") / pl.col("total").replace(0, None)
-    return trend.select(
+    return found.select(
         *("topic", "name", by),
         pl.col("n").alias("posts"),
         size_share.alias("size_share"),
-        *trend.drop("topic", "name", by, "total").columns,
+        *found.drop("topic", "name", by, "total").columns,
     )
 
 
-def _typical(corpus: Corpus, found: Topics, show_handles: bool) -> pl.DataFrame:
-    voices = corpus.voices.with_columns(found.of_voices)
+def examples(
+    corpus: Corpus, listed: pl.DataFrame, of_rows: pl.Series, show_handles: bool
+) -> pl.DataFrame:
+    voices = corpus.voices.with_columns(corpus.own(of_rows).gather(corpus.voices["row"]))
     chosen = [voices.clear()]
-    for topic, terms in found.table.select("topic", pl.col("terms").str.to_lowercase()).iter_rows():
+    for topic, terms in listed.select("topic", pl.col("terms").str.to_lowercase()).iter_rows():
         own = terms.split(", ")
         hits = corpus.terms.hits(own, len(corpus))
         hits += corpus.terms.hits(own[: names.NAME_TERMS], len(corpus))
         chosen.append(typical.richest(corpus, voices.filter(topic=topic), hits, typical.POSTS))
-    posts = pl.concat(chosen).join(found.table, "topic", maintain_order="left")
+    posts = pl.concat(chosen).join(listed, "topic", maintain_order="left")
     return typical.shown(posts, ["topic", "name", "label"], show_handles)

@@ -6,6 +6,8 @@ members. Any clustering finds groups even in noise, so a group is kept only if i
 all of those found when the same words are shuffled.
 """
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,8 +26,22 @@ _MARGIN = 0.05
 _SMALLEST_SHARE, _FEWEST_VOICES = 0.01, 8
 
 
-def cluster(held: Sparse, originals: NDArray[np.bool_], count: int | None) -> NDArray[np.intp]:
-    """Each voice's group, or -1 where no group explains it better than the whole collection."""
+@dataclass(frozen=True)
+class Clusters:
+    evidence: Dense
+    """By stem and group: the log of how much commoner the stem is there."""
+    odds: Dense
+    joins: NDArray[np.intp]
+    """The group that each is part of, or -1 for one that is no topic."""
+
+    def of(self, held: Sparse) -> NDArray[np.intp]:
+        """Each voice's group, or -1 where no group explains it better than the whole collection."""
+        evidence = held @ self.evidence
+        best = (evidence + self.odds).argmax(axis=1)
+        return np.where(evidence[np.arange(len(best)), best] > 0, self.joins[best], -1)
+
+
+def cluster(held: Sparse, originals: NDArray[np.bool_], count: int | None) -> Clusters | None:
     random = np.random.default_rng(0)
     usable = np.flatnonzero(held.row_sums() * originals)
     chosen = np.zeros(held.shape[0], np.bool_)
@@ -33,7 +49,7 @@ def cluster(held: Sparse, originals: NDArray[np.bool_], count: int | None) -> ND
     sample = held.take(chosen)
     groups = min(count or min(MOST, sample.shape[0] // _VOICES_A_GROUP), *sample.shape)
     if groups < 2:
-        return np.full(held.shape[0], -1)
+        return None
 
     uses = sample.transposed.row_sums()
     everywhere = (uses + 0.1) / (uses + 0.1).sum()
@@ -50,17 +66,15 @@ def cluster(held: Sparse, originals: NDArray[np.bool_], count: int | None) -> ND
 
     shares, strength = grouped(sample)
     counts = sample.transposed @ shares + prior[:, None]
-    evidence = held @ np.log(counts / counts.sum(axis=0) / everywhere[:, None])
-    best = (evidence + _log_sizes(shares) * (count is None)).argmax(axis=1)
-    sound = evidence[np.arange(len(best)), best] > 0
-    if count is None:
-        by_chance = grouped(_shuffled(sample, random))[1]
-        real = (strength > by_chance.max() + _MARGIN) & (
-            np.bincount(best, sound, len(strength)) >= _smallest(held)
-        )
-        sound &= real[best] & (len(strength) > 1)
-        best = _merged(counts - prior[:, None], shares.mean(axis=0), real)[best]
-    return np.where(sound, best, -1)
+    evidence = np.log(counts / counts.sum(axis=0) / everywhere[:, None])
+    found = Clusters(evidence, _log_sizes(shares) * (count is None), np.arange(len(strength)))
+    if count is not None:
+        return found
+    by_chance = grouped(_shuffled(sample, random))[1]
+    sizes = np.bincount(found.of(held) + 1, minlength=len(strength) + 1)[1:]
+    real = (strength > by_chance.max() + _MARGIN) & (sizes >= _smallest(held)) & (len(sizes) > 1)
+    joins = _merged(counts - prior[:, None], shares.mean(axis=0), real)
+    return replace(found, joins=np.where(real, joins, -1))
 
 
 def _merged(counts: Dense, sizes: Dense, real: NDArray[np.bool_]) -> NDArray[np.intp]:
@@ -101,15 +115,19 @@ def _refine(held: Sparse, shares: Dense, prior: Dense, prune: bool) -> tuple[Den
 
     Gives the shares and the log-likelihoods, both by voice and group.
     """
-    lengths = held.row_sums()[:, None]
+    lengths, own_prior = held.row_sums()[:, None], prior[held.columns]
     for _ in range(_STEPS):
         if prune:
             sizes = shares.sum(axis=0)
             shares = shares[:, sizes >= min(_smallest(held), sizes.max())]
-        counts = held.transposed @ shares
-        others = (counts[held.columns] - shares[held.rows]).clip(0) + prior[held.columns, None]
-        fit = np.array([held.scaled(group).row_sums() for group in np.log(others).T]).T
-        fit -= lengths * np.log(counts.sum(axis=0) - shares * lengths + prior.sum())
+        fit = np.empty(shares.shape, order="F")
+        # A group at a time, so that the arrays stay in the processor's cache.
+        for group, share in enumerate(np.ascontiguousarray(shares.T)):
+            own = share[held.rows]
+            counts = np.bincount(held.columns, own, held.shape[1])
+            others = np.maximum(counts[held.columns] - own, 0) + own_prior
+            fit[:, group] = np.bincount(held.rows, np.log(others), held.shape[0])
+        fit -= lengths * np.log((shares * lengths).sum(axis=0) - shares * lengths + prior.sum())
         odds = fit + _log_sizes(shares) * prune
         shares = np.exp(odds - odds.max(axis=1, keepdims=True))
         shares /= shares.sum(axis=1, keepdims=True)

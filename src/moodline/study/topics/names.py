@@ -28,10 +28,11 @@ def terms_of(corpus: Corpus, inside: NDArray[np.bool_]) -> list[str]:
         size, total = posts[inside].sum(), posts.sum()
         own, every = corpus.terms.counts(posts * inside), corpus.terms.counts(posts)
     term, counts = pl.col("term"), corpus.terms.table.with_columns(own=own, every=every)
+    counts = counts.filter(own > 1)
     share = pl.col("own") / size
     elsewhere = (pl.col("every") - pl.col("own") + 0.5) / (total - size + 1)
     preference = pl.col("kind").replace_strict(_PREFERENCE)
-    ranked = counts.filter(pl.col("own") > 1, share > elsewhere).select(
+    ranked = counts.filter(share > elsewhere).select(
         term, rank=-share * (share / elsewhere).log() * preference
     )
     ranked = ranked.bottom_k(_CANDIDATES, by=["rank", "term"]).sort("rank", "term")
@@ -45,7 +46,9 @@ def terms_of(corpus: Corpus, inside: NDArray[np.bool_]) -> list[str]:
         said = [each for others in kept.values() for each in others]
         if stems and not any(_overlap(*pair) for pair in product(stems, said)):
             kept[candidate] = stems
-    return list(kept)[:TERMS]
+        if len(kept) == TERMS:
+            break
+    return list(kept)
 
 
 def _overlap(first: str, second: str) -> bool:
@@ -57,9 +60,11 @@ def _overlap(first: str, second: str) -> bool:
 def as_written(terms: list[str], texts: pl.Series) -> list[str]:
     """Each term with capitals, where most of these texts give it some: NHS, Buenos Aires."""
     written, some = [], texts.gather_every(len(texts) // _SPELLING_POSTS + 1)
+    lower = some.str.to_lowercase()
     for term in terms:
         pattern = rf"(?i)(?:^|\W){pl.escape_regex(term)}(?:$|\W)"
-        uses = some.str.extract(pattern, 0).drop_nulls()
+        holders = some.filter(lower.str.contains(term, literal=True))
+        uses = holders.str.extract(pattern, 0).drop_nulls()
         forms = Counter(uses.str.extract(f"(?i){pl.escape_regex(term)}", 0).sort())
         capitals = forms[term] < 0.25 * forms.total()
         written.append(forms.most_common(1)[0][0] if capitals else term)

@@ -19,21 +19,30 @@ def stem(word: pl.Expr) -> pl.Expr:
     return bare.str.replace(r"^(.{3,}[^s])s$", "$1").str.replace(r"^(.{4,})e$", "$1")
 
 
-def stems_held(corpus: Corpus) -> Sparse:
+def common_stems(corpus: Corpus) -> pl.DataFrame:
+    """Each `stem` and its `number`, which is null for those that are in most voices."""
+    uses, words = np.bincount(corpus.tokens, minlength=len(corpus.vocabulary)), _stemmed(corpus)
+    stems = words.with_columns(uses=uses[words["token"]]).group_by("stem").agg(pl.sum("uses"))
+    stems = stems.filter(pl.col("uses") >= _FEWEST_USES).sort(-pl.col("uses"), "stem")
+    stems = stems.head(_MOST_STEMS).select("stem").with_row_index("number")
+    # The keywords that a collection was gathered by tell no topic from another.
+    tells = stems_held(corpus, stems).transposed.row_sums() <= _EVERYWHERE * len(corpus)
+    return stems.with_columns(pl.when(pl.Series(tells)).then("number"))
+
+
+def stems_held(corpus: Corpus, stems: pl.DataFrame) -> Sparse:
     """By voice and stem."""
-    uses = np.bincount(corpus.tokens, minlength=len(corpus.vocabulary))
-    words = pl.DataFrame({"word": corpus.vocabulary, "uses": uses}).with_row_index("token")
-    plain = pl.col("word").str.strip_prefix("#")
-    subject = words.with_columns(stem=stem(pl.col("word"))).filter(
-        pl.col("stem").str.contains(r"\p{L}.|.\p{L}"), telling(plain)
-    )
-    stems = subject.group_by("stem").agg(pl.sum("uses")).filter(pl.col("uses") >= _FEWEST_USES)
-    stems = stems.sort(-pl.col("uses"), "stem").head(_MOST_STEMS).with_row_index("number")
-    known = subject.join(stems, "stem")
-    numbers = np.full(words.height, -1, np.int32)
+    known = _stemmed(corpus).join(stems.drop_nulls(), "stem")
+    numbers = np.full(len(corpus.vocabulary), -1, np.int32)
     numbers[known["token"].to_numpy()] = known["number"].to_numpy()
     found = numbers[corpus.tokens]
     pairs = distinct_pairs(corpus.owners[found >= 0], found[found >= 0])
-    # The keywords that a collection was gathered by tell no topic from another.
-    tells = (np.bincount(pairs[1]) <= _EVERYWHERE * len(corpus))[pairs[1]]
-    return Sparse.of_ones(pairs[0][tells], pairs[1][tells], (len(corpus), stems.height))
+    return Sparse.of_ones(*pairs, (len(corpus), stems.height))
+
+
+def _stemmed(corpus: Corpus) -> pl.DataFrame:
+    words = corpus.vocabulary.to_frame("word").with_row_index("token")
+    plain = pl.col("word").str.strip_prefix("#")
+    return words.with_columns(stem=stem(pl.col("word"))).filter(
+        pl.col("stem").str.contains(r"\p{L}.|.\p{L}"), telling(plain)
+    )
