@@ -65,4 +65,5 @@ class OnePart:
 
 def among(found: pl.DataFrame) -> pl.Expr:
     """Whether a row is one of those found."""
-    return pl.col("row").is_in(found["row"].implode())
+    row = pl.col("row")
+    return row.is_in(found["row"].implode()) if found.height else row.is_null()

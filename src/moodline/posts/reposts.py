@@ -68,7 +68,8 @@ def _compared(reposts: pl.DataFrame) -> pl.DataFrame:
 
 def _comparable(text: pl.Expr) -> pl.Expr:
     """Exports differ in what they do to line breaks, and in how they mark a cut."""
-    return text.str.replace(CUT, "…").str.replace_all(r"\s+", "")
+    unspaced = text.str.replace(CUT, "…").str.replace_all(" ", "", literal=True)  # for speed
+    return unspaced.str.replace_all(r"\s+", "")
 
 
 def _opening(comparable: pl.Expr) -> pl.Expr:

@@ -99,7 +99,7 @@ def _pour_parquet(tables: Iterator[pl.DataFrame], file: IO[bytes]) -> None:
 
     try:
         rows = register_io_source(source, schema=first.schema)
-        rows.sink_parquet(cast(IO[bytes], Sink()), row_group_size=_ROW_GROUP)
+        rows.sink_parquet(cast(IO[bytes], Sink()), compression_level=1, row_group_size=_ROW_GROUP)
     finally:
         if failures:
             raise failures[0] from None

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO, Literal, Protocol
 
 import numpy as np
 import polars as pl
@@ -81,12 +81,13 @@ class Store:
             return _decoded(file.read())
 
     def __setitem__(self, name: str, table: pl.DataFrame) -> None:
-        self.folder.write(name, [_encoded(table)])
+        self.folder.write(name, [_encoded(table, "lz4")])
 
     def put_pieces(self, name: str, table: pl.DataFrame, places: pl.Series, count: int) -> None:
         """Each row goes to the piece that `places` gives it, and keeps its order there.
 
         The file holds where each piece starts, a table with no rows, and then the pieces.
+        They are short-lived, and so not worth compressing.
         """
         sizes = np.bincount(places.to_numpy().astype(np.int64), minlength=count)
         ordered = table[np.argsort(places.to_numpy().astype(np.uint32), kind="stable")].rechunk()
@@ -110,10 +111,12 @@ class Store:
             return file.read(end - start) if end > start else b""
 
 
-def _encoded(table: pl.DataFrame) -> bytes:
+def _encoded(
+    table: pl.DataFrame, compression: Literal["lz4", "uncompressed"] = "uncompressed"
+) -> bytes:
     """The oldest form of strings holds only the rows' own bytes; the newest may hold others'."""
     file = io.BytesIO()
-    table.write_ipc(file, compression="lz4", compat_level=pl.CompatLevel.oldest())
+    table.write_ipc(file, compression=compression, compat_level=pl.CompatLevel.oldest())
     return file.getvalue()
 
 

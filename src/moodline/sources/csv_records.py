@@ -82,14 +82,10 @@ def _cells(lines: Lines, at: int, separator: str) -> tuple[list[str], int]:
     return cells, reader.line_num
 
 
-def cell_pattern(separator: str) -> str:
-    """A cell as RFC 4180 has it."""
-    return rf'(?:"[^"]*(?:""[^"]*)*"|[^"\r\n\x{ord(separator):02x}]*)'
-
-
 @cache
 def _regular(separator: str) -> re.Pattern[str]:
-    cell = cell_pattern(separator)
+    """A record as RFC 4180 has it."""
+    cell = rf'(?:"[^"]*(?:""[^"]*)*"|[^"\r\n{re.escape(separator)}]*)'
     return re.compile(rf"{cell}(?:{re.escape(separator)}{cell})*\r?\n?")
 
 

@@ -4,16 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
 from moodline.sources import raw
 from moodline.sources.ahead import Ahead
-from moodline.sources.csv_records import Lines, are_merged, cell_pattern, read_record
+from moodline.sources.csv_blocks import regular_records
+from moodline.sources.csv_records import Lines, are_merged, read_record
 from moodline.sources.raw import Origin, Raw
 
 SEPARATORS = {",": "CSV", "\t": "TSV", ";": "CSV (semicolons)", "|": "CSV (bars)"}
-_WIDEST_CHECKED = 200
 
 
 @dataclass
@@ -37,11 +36,13 @@ def read_rows(stream: Ahead, layout: Layout, text_at: int) -> Iterator[Raw]:
     if not stream.peek(1):
         yield Raw(pl.DataFrame(schema=layout.schema), origin)
     while stream.peek(1):
-        block = _whole_records(stream.peek(raw.CHUNK_BYTES))
-        table = _read_regular(block, layout, text_at) if block else None
+        data = stream.peek(raw.CHUNK_BYTES)
+        size, used = regular_records(data, layout.separator, len(layout.names))
+        table = _read_regular(memoryview(data)[:size], layout, text_at) if size else None
+        del data
         if table is not None:
-            stream.skip(len(block))
-            line += _count(block, "\n") + _bare_returns(block)
+            stream.skip(size)
+            line += used
             yield Raw(table, origin)
             continue
         lines = Lines(stream, raw.CHUNK_BYTES // 4 + 1)
@@ -58,49 +59,16 @@ def read_rows(stream: Ahead, layout: Layout, text_at: int) -> Iterator[Raw]:
         )
 
 
-def _count(data: bytes, character: str) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
-
-
-def _bare_returns(data: bytes) -> int:
-    if b"\r" not in data:
-        return 0
-    codes = np.frombuffer(data, np.uint8)
-    return int(np.count_nonzero((codes[:-1] == ord("\r")) & (codes[1:] != ord("\n"))))
-
-
-def _whole_records(data: bytes) -> bytes:
-    """Up to the last line break that is outside quotes."""
-    if len(data) < raw.CHUNK_BYTES:
-        return data
-    end = data.rfind(b"\n") + 1
-    quotes = _count(data, '"') - data.count(b'"', end)
-    while quotes % 2:
-        earlier = data.rfind(b"\n", 0, data.rfind(b'"', 0, end)) + 1
-        end, quotes = earlier, quotes - data.count(b'"', earlier, end)
-    return data[:end]
-
-
-def _read_regular(block: bytes, layout: Layout, text_at: int) -> pl.DataFrame | None:
-    """Polars is fast, but defined only on RFC 4180 with rows of one width. None for the rest."""
-    separator, width = f"\\x{ord(layout.separator):02x}", len(layout.names)
-    if width > _WIDEST_CHECKED:
-        return None
-    try:
-        text = pl.Series([block]).cast(pl.String)
-    except pl.exceptions.ComputeError:  # a stray byte that is not UTF-8
-        return _read_regular(block.decode(errors="replace").encode(), layout, text_at)
-    cell = cell_pattern(layout.separator)
-    row = rf"(?:{cell}(?:{separator}{cell}){{{width - 1}}})?"
-    if not text.str.contains(rf"\A(?:{row}\r?\n)*{row}\z").item():
-        return None
+def _read_regular(block: memoryview, layout: Layout, text_at: int) -> pl.DataFrame | None:
+    """Polars is fast, but defined only on regular rows."""
     # Polars takes the width from the first line, which may be blank.
-    numbers = [str(number) for number in range(width)]
+    numbers = [str(number) for number in range(len(layout.names))]
     table = pl.read_csv(
         layout.separator.join(numbers).encode() + b"\n" + block,
         separator=layout.separator,
         schema=dict.fromkeys(numbers, pl.String),
         null_values="",
+        encoding="utf8-lossy",
     )
     table.columns = layout.names
     return None if _may_be_merged(table, layout.separator, text_at) else table
