@@ -69,7 +69,7 @@ def _languages(texts: Texts, expected: Collection[str]) -> Indices:
 
 
 def _unsigned(texts: Texts, rows: Mask) -> Texts:
-    return strings.replace(strings.chosen(texts, rows), ANY_HANDLE, "")
+    return strings.swap(strings.chosen(texts, rows), {ANY_HANDLE: ""})
 
 
 def _in_other_script(texts: Texts) -> Mask:

@@ -19,6 +19,8 @@ Step = Callable[[Any], Any]
 """One of BASIC takes `Texts`, and any other a Polars expression."""
 
 _INVISIBLE = r"[\p{Cf}\x{FE00}-\x{FE0F}\x{1F3FB}-\x{1F3FF}\x{FFFD}]"
+# NFKC would spell out the ellipsis too, but most posts can then do without it.
+_MARKS = dict.fromkeys("’‘´`", "'") | dict.fromkeys("“”«»", '"') | {"…": "..."}
 # Polars' patterns have no back-references, so each letter has a group of its own.
 _STRETCHED = [f"[{letter}]" for letter in ascii_lowercase + "!?"]
 _THRICE = "|".join(letter * 3 for letter in _STRETCHED)
@@ -33,10 +35,8 @@ def _characters(texts: Texts) -> Texts:
     """One spelling for quotes, styled letters and emoji, whatever their skin tone."""
 
     def plain(texts: Texts) -> Texts:
-        # NFKC would spell out the ellipsis too, but most posts can then do without it.
-        for marks, spelling in (("[’‘´`]", "'"), ("[“”«»]", '"'), ("…", "...")):
-            texts = strings.replace(texts, marks, spelling)
-        return strings.replace(strings.normalize(texts, "NFKC"), _INVISIBLE, "")
+        styled = strings.normalize(strings.swap(texts, _MARKS), "NFKC")
+        return strings.replace(styled, _INVISIBLE, "")
 
     return strings.having(texts, r"[^\x00-\x7f]|`", plain)
 
@@ -54,7 +54,7 @@ def _hashtags(texts: Text) -> Text:
     """Split words that are joined by capitals or underscores, and drop the hash sign."""
     split = strings.replace(texts, r"(\p{Ll})(\p{Lu})", "$1 $2")
     split = strings.replace(split, r"(\p{Lu})(\p{Lu}\p{Ll}{2})", "$1 $2")
-    return strings.replace(split, "[#_]", " ")
+    return strings.swap(split, {"#": " ", "_": " "})
 
 
 def _stretching(texts: Texts) -> Texts:

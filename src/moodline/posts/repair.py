@@ -27,7 +27,7 @@ _ENTITY = r"&(?:amp;)*(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});"
 _HEX = "[0-9A-Fa-f]"
 _R_ESCAPES = rf"(?:<U\+{_HEX}{{4,8}}>)+|(?:<[c-fC-F]{_HEX}>(?:<(?:U\+00)?[89abAB]{_HEX}>)+)+"
 _WINDOWS_PATH = r"(?-u:\b)[A-Z]:\\[A-Za-z]{2}"
-_BREAK = r"(?:\\r)?\\n"
+_BREAKS = {r"\r\n": "\n", r"\n": "\n"}
 _BREAKS_AND_MARKS = r"\\n|\r|^[ \t\n]|[ \t\n]$|[\x{300}-\x{36F}]"
 _DAMAGE = "|".join([_MOJIBAKE, _CONTROL, _ENTITY, _R_ESCAPES, _BREAKS_AND_MARKS])
 _SPACE = " \t\r\n"
@@ -74,7 +74,7 @@ def _replace_each(texts: Texts, damage: str, fix: Callable[[str], str]) -> Texts
 
 def _unescape_breaks(texts: Texts) -> Texts:
     is_escaped = ~strings.contains(texts, rf"\n|{_WINDOWS_PATH}")
-    return strings.where(texts, is_escaped, lambda part: strings.replace(part, _BREAK, "\n"))
+    return strings.where(texts, is_escaped, lambda part: strings.swap(part, _BREAKS))
 
 
 @lru_cache(1024)

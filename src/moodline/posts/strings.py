@@ -5,9 +5,10 @@ work a few short texts as a list, for the `regex` module, and any others as Seri
 core. Patterns are in Polars' syntax. `regex` backtracks, so nest no repeats that overlap.
 """
 
+import os
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import chain, compress
@@ -56,8 +57,14 @@ def _in_parts(texts: pl.Series, work: Callable[[Texts], _Result]) -> list[_Resul
     if count <= 1:
         return [work(texts)]
     size = -(-len(texts) // count)
-    with ThreadPoolExecutor(cores) as workers:
-        return list(workers.map(work, (texts[at : at + size] for at in range(0, len(texts), size))))
+    parts = (texts[start : start + size] for start in range(0, len(texts), size))
+    return list(_workers(os.getpid()).map(work, parts))
+
+
+@cache
+def _workers(process: int) -> ThreadPoolExecutor:
+    """They live on, because Polars keeps each thread's last 32 patterns compiled."""
+    return ThreadPoolExecutor(pl.thread_pool_size())
 
 
 def on_every_core(column: pl.Series, work: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
@@ -99,7 +106,8 @@ def matches(texts: Texts, pattern: str) -> tuple[Texts, Indices]:
     """Every match in every text, and the row that each is from. The pattern has no groups."""
     if isinstance(texts, list):
         return _flat([compiled(pattern).findall(text) for text in texts])
-    return _flat(texts.str.extract_all(pattern))
+    # Given a pattern for each row, Polars reuses the automaton that it built in earlier calls.
+    return _flat(texts.str.extract_all(pl.Series([pattern]).new_from_index(0, len(texts))))
 
 
 def split(texts: Texts, by: str) -> tuple[Texts, Indices]:
@@ -125,6 +133,15 @@ def replace(texts: Text, pattern: str, by: str) -> Text:
     if isinstance(texts, list):
         return [compiled(pattern).sub(by.replace("$", "\\"), text) for text in texts]
     return texts.str.replace_all(pattern, by)
+
+
+def swap(texts: Text, spellings: Mapping[str, str]) -> Text:
+    """Replace plain strings. None may be part of a later one, or of a replacement."""
+    if not isinstance(texts, list):
+        return texts.str.replace_many(spellings, leftmost=True)
+    for old, new in spellings.items():
+        texts = [text.replace(old, new) for text in texts]
+    return texts
 
 
 def lowercase(texts: Texts) -> Texts:
