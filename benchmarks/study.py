@@ -55,7 +55,7 @@ def write_collection(data_dir: Path, size: int, folder: Path) -> None:
         second = np.where(random.random(count) < 0.05, first, second)
         row = pl.int_range(start, start + count)
         account = pl.Series((random.random(count) ** 3 * size * 0.4).astype(int))
-        place = real["place"].gather(account % real.height)
+        place = real["place"].gather(account * 7919 % real.height)
         real[first].with_columns(
             id=(row + 10**18).cast(pl.String),
             time=datetime(2021, 1, 1, tzinfo=UTC) + pl.duration(seconds=row * DAYS * 86400 // size),

@@ -96,6 +96,13 @@ def test_a_second_run_on_one_folder_is_refused(study, tmp_path):
     assert study.save(tmp_path).exists()
 
 
+def test_a_file_put_beside_an_unfinished_first_run_stays(study, tmp_path):
+    with results.claimed(tmp_path):
+        (tmp_path / "log.txt").write_text("mine")
+    study.save(tmp_path)
+    assert (tmp_path / "log.txt").read_text() == "mine"
+
+
 def test_a_refused_run_leaves_no_folder(example, tmp_path):
     with pytest.raises(MoodlineError, match="No column"):
         moodline.analyze(example, "fast", output=tmp_path / "study", by="nothing")

@@ -33,8 +33,7 @@ def claimed(name: str | PathLike[str]) -> Iterator[Path]:
     """A folder that is new, empty or a study, and that no other run writes to meanwhile."""
     folder = Path(name).expanduser()
     own, is_new = folder / OWN, not folder.exists()
-    if not own.is_dir():
-        _earlier_tables(folder)
+    _earlier_tables(folder)
     own.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(own / _LOCK).acquire(timeout=0)
@@ -42,7 +41,6 @@ def claimed(name: str | PathLike[str]) -> Iterator[Path]:
         raise MoodlineError(f"Another moodline analyze is writing to {folder}.") from None
     try:
         with lock:
-            _earlier_tables(folder)
             clear_abandoned(own)
             yield folder
     finally:
@@ -56,8 +54,10 @@ def _earlier_tables(folder: Path) -> list[str] | None:
         raise MoodlineError(f"{folder} is a file. The output of analyze is a folder.")
     if not folder.exists() or all(file.name.startswith(".") for file in folder.iterdir()):
         return None
+    listing = folder / (_UNFINISHED if (folder / _UNFINISHED).exists() else SUMMARY)
+    if (folder / OWN).is_dir() and not listing.exists():
+        return None  # the user put files beside a first run that had not finished
     try:
-        listing = folder / (_UNFINISHED if (folder / _UNFINISHED).exists() else SUMMARY)
         summary = json.loads(listing.read_bytes())
         if summary["moodline"] and summary["format"] > FORMAT:
             raise MoodlineError(

@@ -40,6 +40,8 @@ class Remembered:
     def __init__(self, model: Model, folder: Path) -> None:
         self.name, self.version, self.classes = model.name, model.version, model.classes
         self.model, self.chunk, self._home = model, batch_of(model), folder
+        self.spared = 0
+        """How many texts it had scored before."""
         self._fresh, self._saved_at = list[pl.DataFrame](), time.monotonic()
 
     def predict(self, texts: Iterable[str | None]) -> pl.DataFrame:
@@ -51,6 +53,7 @@ class Remembered:
         nearest = known.select(pl.all().gather(places.set(places == known.height, None)))
         new = nearest["key"].ne_missing(keys)
         scores = nearest.drop("key").cast(schema)
+        self.spared += len(new) - int(new.sum())
         if not new.any():
             return scores
         found = self.model.predict(texts.filter(new))
@@ -103,7 +106,7 @@ def _lean(scores: pl.DataFrame) -> pl.DataFrame:
 
 
 @contextmanager
-def remembered(model: Model, folder: Path | None) -> Iterator[Model]:
+def remembered(model: Model, folder: Path | None) -> Iterator[Remembered]:
     """With no folder, scores last as long as this process."""
     wrapped = Remembered(model, folder or _temporary().path)
     try:

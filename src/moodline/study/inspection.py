@@ -1,5 +1,6 @@
 """What a collection holds, before any scoring."""
 
+from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
@@ -9,7 +10,8 @@ from moodline.models.preparation import has_content
 from moodline.options import Options
 from moodline.posts.days import local_times
 from moodline.posts.table import WAITING, Status, set_aside, status_counts
-from moodline.scoring.selection import languages, select
+from moodline.scoring.selection import languages
+from moodline.scoring.spool import spool
 from moodline.sources.reading import Input
 from moodline.study import periods
 
@@ -17,20 +19,24 @@ from moodline.study import periods
 def inspect(source: Input, **options: Any) -> dict[str, Any]:
     """Each input's format, columns and problems; the span, its gaps, and the languages."""
     settings = Options(**options)
-    collection = select(source, settings)
-    empty = ~has_content(collection.posts["text"].fill_null(""))
-    posts = set_aside(collection.posts, pl.lit(empty), Status.EMPTY)
-    waiting = posts.filter(WAITING)
-    stated = waiting["lang"].count()
-    by_language = languages(waiting).value_counts().sort("count", "lang", descending=[True, False])
+    statuses, spoken, stated, times = Counter[str](), Counter[str](), 0, []
+    with spool(source, settings) as collection:
+        for chunk in collection.chunks():
+            empty = ~has_content(chunk.posts["text"].fill_null(""))
+            posts = set_aside(chunk.posts, pl.lit(empty), Status.EMPTY)
+            waiting = posts.filter(WAITING)
+            statuses.update(status_counts(posts))
+            spoken.update(dict(languages(waiting).value_counts().iter_rows()))
+            stated += waiting["lang"].count()
+            times.append(waiting.select("time", "date_only"))
     return {
         "inputs": [asdict(source) for source in collection.sources],
-        "rows": posts.height,
-        "to_score": waiting.height,
-        "set_aside": status_counts(posts),
-        "span": _span(waiting, settings.tz),
-        "languages": dict(by_language.iter_rows()),
-        "languages_detected": waiting.height - stated,
+        "rows": collection.rows,
+        "to_score": spoken.total(),
+        "set_aside": dict(sorted(statuses.items())),
+        "span": _span(pl.concat(times), settings.tz),
+        "languages": dict(sorted(spoken.items(), key=lambda each: (-each[1], each[0]))),
+        "languages_detected": spoken.total() - stated,
     }
 
 

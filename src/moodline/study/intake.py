@@ -1,5 +1,6 @@
 """From the files to scored posts on disk, scoring only what has no scores yet."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,8 @@ from moodline.sources.source import Source
 from moodline.study import breakdown
 from moodline.study.request import Request
 from moodline.study.stored import Stored
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -43,8 +46,11 @@ def take_in(source: Input, request: Request, scratch: Scratch, cache: Path | Non
                 raise MoodlineError(f"No post has a time, which {option} needs. See --time-column.")
         by = {name: _column(posts, name) for name in request.by}
         with remembered(model, cache) as remembering:
-            tables = posts.scored(remembering, reuse=True)
-            return Intake(Stored.spilled(tables, scratch), model, by, posts.sources, posts.paths)
+            scored = Stored.spilled(posts.scored(remembering, reuse=True), scratch)
+    if remembering.spared or "scored_by" in posts.other_columns:
+        new = posts.new_texts - remembering.spared
+        log.info("Texts that %s had not scored before: %s.", model.name, f"{new:,}")
+    return Intake(scored, model, by, posts.sources, posts.paths)
 
 
 def _column(posts: Spool, name: str) -> pl.Series | None:

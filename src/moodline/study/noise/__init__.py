@@ -15,7 +15,6 @@ from moodline.study import typical
 from moodline.study.corpus import Corpus
 from moodline.study.noise.copies import copies
 from moodline.study.noise.marks import Marker, Marks
-from moodline.study.noise.off_topic import OffTopic
 from moodline.study.own_tables import beside, one_of, score_columns, scored_first, scored_texts
 from moodline.study.population import Population
 from moodline.study.portions import part_of, shares_by

@@ -3,7 +3,7 @@
 import polars as pl
 
 from moodline.posts.patterns import BARE_LINK, EMAIL, HANDLE, LINK
-from moodline.study.places.names import BESIDE, LARGE, folded, meanings
+from moodline.study.places.names import BESIDE, LARGE, meanings, unadorned
 
 _LONGEST_NAME = 6
 _LONGEST_TEXT = 200
@@ -17,7 +17,9 @@ def mentions(locations: pl.Series) -> pl.DataFrame:
     words such as "north". Among other words, it must be a large place, spelled with a capital.
     """
     words = _words(locations)
-    found = _longest(words)
+    runs = _runs(words)
+    named_places = meanings(runs["key"])
+    found = _longest(runs.join(named_places, "key", "semi"))
     covered = found.select(start=pl.int_ranges("start", "end", dtype=pl.UInt32))
     named = pl.col("start").is_in(covered["start"].explode(empty_as_null=False).implode())
     explained = named | pl.col("key").is_in(BESIDE) | pl.col("key").str.contains("^[0-9]")
@@ -31,7 +33,7 @@ def mentions(locations: pl.Series) -> pl.DataFrame:
         capital=word.str.contains("^[A-Z]"),
         capitals=~word.str.contains("[a-z]"),
     )
-    found = found.join(context, "start").join(meanings(), "key")
+    found = found.join(context, "start").join(named_places, "key")
     clean, last, capitals = pl.col("clean"), pl.col("last"), pl.col("capitals")
     prominent = (
         ((pl.col("people") >= LARGE) & pl.col("sure") & ~pl.col("short")).any().over("start")
@@ -46,7 +48,7 @@ def mentions(locations: pl.Series) -> pl.DataFrame:
 def _words(locations: pl.Series) -> pl.DataFrame:
     """Every word, numbered by `start`, with the number of its `location` and its `part`."""
     text = pl.col("text").str.head(_LONGEST_TEXT)
-    text = folded(text.str.replace_all(f"{LINK}|{EMAIL}|{HANDLE}|{BARE_LINK}", ","))
+    text = unadorned(text.str.replace_all(f"{LINK}|{EMAIL}|{HANDLE}|{BARE_LINK}", ","))
     table = locations.to_frame("text").with_row_index("location")
     parts = table.select("location", word=text.str.replace_all(_BREAK, ",").str.split(","))
     parts = parts.explode("word", empty_as_null=False).with_row_index("part")
@@ -55,9 +57,9 @@ def _words(locations: pl.Series) -> pl.DataFrame:
     return words.with_row_index("start").with_columns(key=pl.col("word").str.to_lowercase())
 
 
-def _longest(words: pl.DataFrame) -> pl.DataFrame:
-    """The runs of words that are names, but for those inside a longer one: York in New York."""
-    key, start, end = pl.col("key"), pl.col("start"), pl.col("end")
+def _runs(words: pl.DataFrame) -> pl.DataFrame:
+    """Every run of words within a part that could be a name."""
+    key, start = pl.col("key"), pl.col("start")
     runs = [
         words.lazy()
         .select(
@@ -69,6 +71,10 @@ def _longest(words: pl.DataFrame) -> pl.DataFrame:
         .filter(pl.col("part") == pl.col("part").shift(1 - length))
         for length in range(1, _LONGEST_NAME + 1)
     ]
-    names = pl.concat(runs).join(meanings().lazy(), "key", "semi")
-    names = names.sort("start", "end", descending=[False, True])
-    return names.filter(end > end.cum_max().shift(fill_value=0)).drop("part").collect()
+    return pl.concat(runs).drop("part").collect()
+
+
+def _longest(names: pl.DataFrame) -> pl.DataFrame:
+    """Without those that are inside a longer one: York in New York."""
+    end, names = pl.col("end"), names.sort("start", "end", descending=[False, True])
+    return names.filter(end > end.cum_max().shift(fill_value=0))

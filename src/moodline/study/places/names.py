@@ -19,7 +19,7 @@ _CLASHING = ["AL", "AR", "CO", "DE", "HI", "ID", "IN", "LA", "ME", "OK", "OR"]
 _TITLE = r"^(?:Partido|Departamento|Municipio|Provincia|Distrito) de (?:General )?"
 
 
-def folded(text: pl.Expr) -> pl.Expr:
+def unadorned(text: pl.Expr) -> pl.Expr:
     """Without accents or full stops, and with one spelling of "saint". Case is kept."""
     plain = text.str.normalize("NFKD").str.replace_all(r"[\p{M}'’ʻ‘]", "")
     plain = plain.str.replace_all(
@@ -29,25 +29,27 @@ def folded(text: pl.Expr) -> pl.Expr:
 
 
 def key_of(name: pl.Expr) -> pl.Expr:
-    return folded(name).str.replace_all(r"[^A-Za-z0-9]+", " ").str.strip_chars().str.to_lowercase()
+    return (
+        unadorned(name).str.replace_all(r"[^A-Za-z0-9]+", " ").str.strip_chars().str.to_lowercase()
+    )
 
 
 @cache
-def meanings() -> pl.DataFrame:
-    """`key`, `country`, `state` and `people`, and how to take the name.
+def _keyed() -> pl.DataFrame:
+    listed = pl.concat([_towns(), _subdivisions(), _countries(), _own()], how="diagonal_relaxed")
+    flags = pl.col("short", "region", "rival").fill_null(False)
+    keyed = listed.lazy().drop_nulls("name").with_columns(flags, key=key_of(pl.col("name")))
+    return keyed.drop("name").collect()
+
+
+def meanings(keys: pl.Series) -> pl.DataFrame:
+    """For the keys that are names: `key`, `country`, `state`, `people`, and how to take each.
 
     A `region` is a state or more, a `short` name is an abbreviation, and a `sure` one needs no
     other name beside it.
     """
     people, key = pl.col("people"), pl.col("key")
-    listed = pl.concat([_towns(), _subdivisions(), _countries(), _own()], how="diagonal_relaxed")
-    keyed = (
-        listed.lazy()
-        .drop_nulls("name")
-        .with_columns(
-            pl.col("short", "region", "rival").fill_null(False), key=key_of(pl.col("name"))
-        )
-    )
+    keyed = _keyed().lazy().filter(key.is_in(keys.implode()))
     # A rival casts doubt on its namesakes in other states, and never outranks them.
     largest = people.filter(~pl.col("rival")).max().over("key", "country")
     keyed = keyed.with_columns(largest=largest).drop_nulls("largest")
