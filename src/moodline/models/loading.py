@@ -53,7 +53,7 @@ def load(
     `int8`, which is the fastest on a CPU and changes a few labels.
     """
     if isinstance(model, Choice):
-        model, device, precision = model.name, device or model.device, precision or model.precision
+        device, precision, model = device or model.device, precision or model.precision, model.name
     if not isinstance(model, str | PathLike):
         return model
     if precision not in (None, *PRECISIONS):

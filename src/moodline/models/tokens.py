@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -19,7 +20,8 @@ _ODD_SPACING = r"^ | $|  |^$|▁"
 
 def spans(starts: Integers, lengths: Integers) -> Integers:
     """Every place in each of these stretches, in order."""
-    return np.repeat(starts - lengths.cumsum() + lengths, lengths) + np.arange(lengths.sum())
+    places = np.arange(lengths.sum())
+    return np.asarray(places + np.repeat(starts - lengths.cumsum() + lengths, lengths))
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Tokens:
 
     @cached_property
     def starts(self) -> Integers:
-        return self.lengths.cumsum() - self.lengths
+        return np.asarray(self.lengths.cumsum() - self.lengths)
 
     def take(self, rows: Integers) -> "Tokens":
         lengths = self.lengths[rows]
@@ -82,7 +84,7 @@ class Encoder:
         firsts = np.arange(0, len(words), _WORDS_AT_ONCE)
         groups = [words[first : first + _WORDS_AT_ONCE] for first in firsts]
         found = self._tokenizer.encode_batch(groups, is_pretokenized=True, add_special_tokens=False)
-        owners = Tokens.of([each.word_ids for each in found])
+        owners = Tokens.of([cast(list[int], each.word_ids) for each in found])
         lengths = np.bincount(owners.ids + firsts.repeat(owners.lengths), minlength=len(words))
         return Tokens(Tokens.of([each.ids for each in found]).ids, lengths)
 

@@ -90,7 +90,7 @@ class _AsItIs:
         self._model, self._device = model, device
         for layer in model.base_model.modules():
             if type(layer) is nn.Linear:
-                layer.forward = partial(_in_place_of_linear, dense([layer], False))
+                layer.forward = partial(_in_place_of_linear, dense([layer], False))  # type: ignore[method-assign]
 
     def __call__(self, batch: Tokens) -> Tensor:
         logits: Tensor = self._model(torch.from_numpy(batch.matrix()).to(self._device)).logits
@@ -99,4 +99,4 @@ class _AsItIs:
 
 def _in_place_of_linear(dense: Dense, states: Tensor) -> Tensor:
     rows = states.flatten(0, -2)
-    return dense(filled(rows))[: len(rows)].float().unflatten(0, states.shape[:-1])
+    return dense(filled(rows))[: len(rows)].float().view(*states.shape[:-1], -1)

@@ -30,9 +30,11 @@ class _Whole:
         projected = self._project(states)
         mixed = projected.new_zeros(states.shape)
         for run, out in zip(_by_run(projected, runs), _by_run(mixed, runs), strict=True):
-            query, key, value = run.unflatten(-1, (3, self._heads, -1)).permute(2, 0, 3, 1, 4)
+            query, key, value = torch.unflatten(run, -1, (3, self._heads, -1)).permute(
+                2, 0, 3, 1, 4
+            )
             found = functional.scaled_dot_product_attention(query, key, value)
-            out.unflatten(-1, (self._heads, -1)).copy_(found.transpose(1, 2))
+            out.view(*out.shape[:2], self._heads, -1).copy_(found.transpose(1, 2))
         states = self._norms[0](states.add_(self._mix(mixed)))
         normalised: Tensor = self._norms[1](states.add_(self._narrow(self._widen(states))))
         return normalised
@@ -40,7 +42,7 @@ class _Whole:
 
 def _by_run(rows: Tensor, runs: Runs) -> list[Tensor]:
     sizes = [count * length for count, length in runs]
-    parts = rows[: sum(sizes)].split(sizes)
+    parts = torch.split(rows[: sum(sizes)], sizes)
     return [part.view(*run, -1) for part, run in zip(parts, runs, strict=True)]
 
 
@@ -54,7 +56,7 @@ def _first_tokens(layer: Layer, heads: int, states: Tensor, runs: Runs) -> Tenso
     first, width = torch.cat([run[:, 0] for run in windows]), states.shape[1]
     query = layer.query(first).unflatten(1, (heads, -1)) * (width / heads) ** -0.5
     probes = torch.einsum("phd,hdw->phw", query, layer.key.weight.view(heads, -1, width))
-    by_run = zip(probes.split([count for count, _ in runs]), windows, strict=True)
+    by_run = zip(torch.split(probes, [count for count, _ in runs]), windows, strict=True)
     pooled = torch.cat([(probe @ run.mT).softmax(-1) @ run for probe, run in by_run])
     mixed = torch.einsum("phw,hdw->phd", pooled, layer.value.weight.view(heads, -1, width))
     first = layer.first_norm(first + layer.mix(mixed.flatten(1) + layer.value.bias))

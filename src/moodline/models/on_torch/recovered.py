@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 import onnx
 import torch
@@ -117,7 +118,7 @@ class _Nodes:
         return [Stage(blocks, gate, summarise, classify, leaving), *deeper.stages()]
 
 
-def _setting(node: onnx.NodeProto, name: str) -> onnx.AttributeProto:
+def _setting(node: onnx.NodeProto, name: str) -> Any:
     return {each.name: each for each in node.attribute}[name]
 
 

@@ -73,7 +73,7 @@ def _block(states: Tensor, gate: Tensor, block: Block) -> Tensor:
     inner = _dense(states, block.first)
     if not block.heads:
         return _dense(functional.gelu(inner), block.second)
-    query, key, value = inner.unflatten(-1, (3, block.heads, -1)).permute(2, 0, 3, 1, 4)
+    query, key, value = torch.unflatten(inner, -1, (3, block.heads, -1)).permute(2, 0, 3, 1, 4)
     mixed = functional.scaled_dot_product_attention(query, key, value, gate[:, None, None])
     return _dense(mixed.transpose(1, 2).flatten(2), block.second)
 
