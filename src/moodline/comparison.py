@@ -16,8 +16,7 @@ from moodline.report.comparison import page, typeset
 from moodline.report.page import framed
 from moodline.scoring.output import check_not_input, write_table
 from moodline.scoring.replacing import replacing
-from moodline.sources.files import expand
-from moodline.sources.reading import Input
+from moodline.sources.reading import Input, expanded
 from moodline.study.typical import quoted
 from moodline.training.contest import entries, run_contest, with_built_in
 from moodline.training.experiment import WORK, Experiment
@@ -106,15 +105,6 @@ def _holds_comparison(folder: Path) -> bool:
     return True
 
 
-def _files(*inputs: object) -> list[Path]:
-    items = (
-        item for each in inputs for item in (each if isinstance(each, list | tuple) else [each])
-    )
-    return [
-        file for item in items if isinstance(item, str | PathLike) for file in expand(Path(item))
-    ]
-
-
 def compare(
     source: Input,
     methods: str | Sequence[str] | None = None,
@@ -131,7 +121,8 @@ def compare(
     """
     settings, options = divide(given)
     page.wording(report_lang)
-    listed, inputs = entries(methods, settings), _files(source, settings.test, settings.unlabelled)
+    listed, sources = entries(methods, settings), (source, settings.test, settings.unlabelled)
+    inputs = [item for each in sources for item in expanded(each) if isinstance(item, Path)]
     folder = None if output is None else Path(output).expanduser()
     if folder:
         _check_folder(folder, inputs)

@@ -61,6 +61,15 @@ def test_an_audit_in_another_folder_stays_out_too(posts, tmp_path, command, capl
         corpus.export(keep_out=corpus)
 
 
+def test_copies_and_audited_posts_are_counted_apart(posts, folder, caplog):
+    caplog.set_level("INFO", "moodline")
+    doubled = posts.vstack(posts[:7].with_columns(pl.col("id") + "0"))
+    label(doubled, folder, "fast").export()
+    assert caplog.messages[-1] == "Left out of the corpus: copies 7."
+    label(None, folder, audit=1).export()
+    assert caplog.messages[-1] == "Left out of the corpus: copies 7, in the audit 1."
+
+
 def test_no_copy_of_an_audit_post_is_exported(folder):
     whole = "The night ferry was late again and nobody told us why"
     forms = [

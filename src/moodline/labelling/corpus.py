@@ -39,13 +39,15 @@ def corpus(
     )
     elsewhere, audits = withheld_by_others(store, keep_out)
     reasons = {
-        "in another folder's audit, or copies": pl.col("post").is_in(elsewhere.implode()),
+        "in another folder's audit": pl.col("post").is_in(elsewhere.implode()),
         "disputed": pl.col("tied"),
         "skipped": pl.col("seen") & ~has_said,
         "no label": pl.col("label").is_null(),
         "not reviewed": ~_BY_PERSON & reviewed_only,
     }
-    left_out = {"in the audit, or copies": store.collection["ledger"]["scored"] - task.size}
+    copies = store.table("SELECT post FROM posts WHERE original != post").height
+    audited = store.collection["ledger"]["scored"] - copies - task.size
+    left_out = {"copies": copies, "in the audit": audited}
     for reason, rows in reasons.items():
         kept = posts.filter(~rows.fill_null(False))
         left_out[reason], posts = posts.height - kept.height, kept
@@ -58,8 +60,8 @@ def corpus(
     if counted:
         log.info("Left out of the corpus: %s.", counted.replace(":", ""))
     posts = posts.select("post", "id", "text", "label", "label_source")
-    audited = pl.concat([store.queue(AUDIT)["text"], *audits])
-    return _with_audit_digests(posts, audited) if len(audited) else posts
+    texts = pl.concat([store.queue(AUDIT)["text"], *audits])
+    return _with_audit_digests(posts, texts) if len(texts) else posts
 
 
 def _with_audit_digests(posts: pl.DataFrame, audited: pl.Series) -> pl.DataFrame:

@@ -34,9 +34,9 @@ def chances(texts: pl.Series, truth: Labels, model: Model) -> Numbers:
 def _word_evidence(texts: pl.Series, truth: Labels) -> Numbers:
     """Naive Bayes, with each post left out of the counts that judge it."""
     words, rows = tokens(prepare(texts))
-    found = pl.DataFrame({"word": words, "row": rows}).unique()
-    word = found["word"].rank("dense").cast(pl.Int64).to_numpy()
-    row = found["row"].to_numpy()
+    numbers = words.cast(pl.Enum(words.unique().sort())).to_physical()
+    found = pl.DataFrame({"word": numbers, "row": rows}).unique(maintain_order=True)
+    word, row = (column.cast(pl.Int64).to_numpy() for column in found)
     others = np.bincount(word)[word] - 1
     evidence = []
     for each, share in enumerate(np.bincount(truth) / len(truth)):

@@ -1,6 +1,5 @@
 """A trained model, held as the files of its folder."""
 
-import hashlib
 import json
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -14,11 +13,10 @@ from typing import Any
 import polars as pl
 
 from moodline.errors import MoodlineError
-from moodline.models.folder import FORMAT, MANIFEST, open_folder, write_manifest
+from moodline.models.folder import WEIGHTS, checksum, open_folder
+from moodline.models.manifest import FORMAT, MANIFEST, write_manifest
 from moodline.models.pipeline import Pipeline
 from moodline.scoring.output import staging
-
-WEIGHTS = ("model.onnx", "tokenizer.json", "weights.safetensors", "words.json")
 
 
 @dataclass(frozen=True)
@@ -31,8 +29,7 @@ class Trained:
     @classmethod
     def gather(cls, folder: Path, manifest: dict[str, Any]) -> "Trained":
         files = {name: (folder / name).read_bytes() for name in WEIGHTS if (folder / name).exists()}
-        version = hashlib.sha256(b"".join(files.values())).hexdigest()[:8]
-        return cls(manifest | {"version": version}, files)
+        return cls(manifest | {"version": checksum(files.values())}, files)
 
     @cached_property
     def pipeline(self) -> Pipeline:
