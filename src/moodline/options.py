@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from datetime import date
 from enum import StrEnum
 from os import PathLike
-from typing import Any
+from typing import Any, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from moodline.errors import MoodlineError
 
 NO_COLUMN = "none"
+
+Own = TypeVar("Own")
 
 
 class DateOrder(StrEnum):
@@ -85,6 +87,15 @@ class Options:
         """The options that differ from their defaults."""
         defaults = asdict(Options())
         return {name: str(value) for name, value in asdict(self).items() if value != defaults[name]}
+
+
+def divide(kind: type[Own], given: Mapping[str, Any]) -> tuple[Own, Options]:
+    """Keyword arguments as a job's own settings, which are a dataclass, and the shared options."""
+    own = {each.name for each in fields(kind)}  # type: ignore[arg-type]
+    return (
+        kind(**{name: value for name, value in given.items() if name in own}),
+        Options(**{name: value for name, value in given.items() if name not in own}),
+    )
 
 
 def listing(terms: str | Iterable[str] | None) -> list[str]:
