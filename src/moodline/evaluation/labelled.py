@@ -4,6 +4,7 @@ import hashlib
 import logging
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from moodline.errors import MoodlineError
@@ -95,15 +96,22 @@ def copies(posts: pl.DataFrame) -> pl.Series:
     is_cut = pl.col("text").str.contains(CUT) & (opening.str.len_chars() == _OPENING)
     named = pl.coalesce("repost_of", "id")
     links = posts.with_columns(words=_words(posts["text"])).select(
-        "words",
         opening=pl.when(is_cut.any().over(opening)).then(opening),
         original=pl.when(pl.col("repost_of").is_not_null().any().over(named)).then(named),
         group=pl.col("words").rank("dense"),
     )
+    groups = links["group"]
+    linked = links.filter(pl.any_horizontal(pl.col("opening", "original").is_not_null()))
+    own, roots = linked["group"].to_numpy(), np.arange(len(groups) + 1)
+    lowest = pl.min_horizontal(
+        pl.when(pl.col(key).is_not_null()).then(pl.min("group").over(key))
+        for key in ("opening", "original")
+    )
+    # Whole groups join at once, so that a long chain of links takes few rounds.
     while True:
-        before = links["group"]
-        for key in ("opening", "original", "words"):
-            lowest = pl.when(pl.col(key).is_not_null()).then(pl.min("group").over(key))
-            links = links.with_columns(group=pl.coalesce(lowest, "group"))
-        if links["group"].equals(before):
-            return before.cast(pl.Int64)
+        joined = linked.with_columns(group=roots[own]).select(lowest).to_series().to_numpy()
+        if np.array_equal(joined, roots[own]):
+            return pl.Series("group", roots[groups.to_numpy()])
+        np.minimum.at(roots, roots[own], joined)
+        while not np.array_equal(roots, roots[roots]):
+            roots = roots[roots]

@@ -56,7 +56,7 @@ def _settled(texts: Texts) -> Texts:
 
 def _mended(texts: Texts) -> Texts:
     texts = _replace_each(texts, _R_ESCAPES, _unescape_r)
-    texts = strings.having(texts, _MOJIBAKE, partial(strings.each, change=_decode_again))
+    texts = strings.having(texts, _MOJIBAKE, _decode_again)
     texts = _replace_each(texts, _CONTROL, _as_windows_1252)
     texts = _replace_each(texts, _ENTITY, _unescape_html)
     texts = strings.having(texts, r"\\n", _unescape_breaks)
@@ -102,14 +102,20 @@ def _as_windows_1252(control: str) -> str:
     return control.encode("latin-1").decode("windows-1252", "ignore") or control
 
 
-def _decode_again(text: str) -> str:
+def _decode_again(texts: Texts) -> Texts:
     """ftfy tells mojibake from honest accents, slowly. The plainest cases are spared it."""
     import ftfy  # also registers the sloppy codec
 
+    def judged(text: str) -> str:
+        return "".join(map(ftfy.fix_encoding, strings.pieces(text, _PIECE)))
+
+    texts = strings.each(texts, _decode_whole)
+    return strings.having(texts, _MOJIBAKE, partial(strings.each, change=judged))
+
+
+def _decode_whole(text: str) -> str:
     for encoding, signs in _PLAINLY_MOJIBAKE.items():
-        with suppress(UnicodeError):
-            if signs.search(text):
-                decoded = text.encode(encoding).decode()
-                if not re.search(_MOJIBAKE, decoded):
-                    return decoded
-    return "".join(map(ftfy.fix_encoding, strings.pieces(text, _PIECE)))
+        if signs.search(text):
+            with suppress(UnicodeError):
+                return text.encode(encoding).decode()
+    return text
