@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from moodline.errors import MoodlineError
 from moodline.models.pipeline import as_series
 from moodline.models.protocol import Model
 from moodline.posts.parts import Parts
@@ -60,6 +61,8 @@ def score_distinct(posts: StoredParts, model: Scorer, known: Parts | None) -> tu
     scores, answers = work.files(len(batches)), work.files(posts.buckets)
 
     def predict(loaded: Model, number: int) -> None:
+        if signature(loaded) != model.signature:
+            raise MoodlineError(f"One worker has {model.signature}, and one {signature(loaded)}.")
         bucket, batch, _ = batches[number]
         store[scores[number]] = loaded.predict(store.pieces([texts[bucket]], batch)["text"])
 

@@ -82,7 +82,7 @@ def _work_folder(
         if target in [item for item in found if isinstance(item, remote.RemoteFile)]:
             raise MoodlineError(f"{output} is an input. Choose another output.")
         beside = target.parent / resuming.partial_name(target.name)
-        return target.name, nullcontext(remote.RemoteFolder(beside))
+        return target.name, remote.opened(beside)
     path = Path(output).expanduser()
     check_target(path, [item for item in found if isinstance(item, Path)])
     return path.name, resuming.locked(path)

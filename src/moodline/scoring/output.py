@@ -67,39 +67,46 @@ def write_tables(tables: Iterable[pl.DataFrame], path: Path) -> None:
 
 def pour(tables: Iterable[pl.DataFrame], file: IO[bytes], suffix: str) -> None:
     """Write the tables in the suffix's format, holding few of them at a time."""
-    if suffix.lower() == ".parquet":
-        _pour_parquet(iter(tables), file)
+    relay = _Relay(file)
+    try:
+        _pour(relay.passing(tables), cast(IO[bytes], relay), suffix.lower())
+    finally:
+        if relay.failure:
+            raise relay.failure from None
+
+
+def _pour(tables: Iterator[pl.DataFrame], file: IO[bytes], suffix: str) -> None:
+    if suffix == ".parquet":
+        first = next(tables)
+        rows = register_io_source(lambda *_: chain([first], tables), schema=first.schema)
+        rows.sink_parquet(file, compression_level=1, row_group_size=_ROW_GROUP)
         return
     for place, table in enumerate(tables):
-        if suffix.lower() == ".jsonl":
-            file.write(table.write_ndjson().encode())
+        if suffix == ".jsonl":
+            table.write_ndjson(file)
         else:
             # Excel reads UTF-8 only after a byte-order mark.
-            text = shielded(table).write_csv(include_bom=not place, include_header=not place)
-            file.write(text.encode())
+            shielded(table).write_csv(file, include_bom=not place, include_header=not place)
 
 
-def _pour_parquet(tables: Iterator[pl.DataFrame], file: IO[bytes]) -> None:
-    """Polars would report whatever goes wrong in the tables or the file as an error of its own."""
-    first, failures = next(tables), []
+class _Relay(io.RawIOBase):
+    """Keeps a failure of the tables or the file, which Polars would report as one of its own."""
 
-    def source(*_: object) -> Iterator[pl.DataFrame]:
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
+        self.failure: BaseException | None = None
+
+    def passing(self, tables: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         try:
-            yield from chain([first], tables)
+            yield from tables
+        except GeneratorExit:
+            raise
         except BaseException as error:
-            failures.append(error)
+            self.failure = error
 
-    class Sink(io.RawIOBase):
-        def write(self, data: Any) -> int:
-            try:
-                return file.write(data)
-            except OSError as error:
-                failures.append(error)
-                raise
-
-    try:
-        rows = register_io_source(source, schema=first.schema)
-        rows.sink_parquet(cast(IO[bytes], Sink()), compression_level=1, row_group_size=_ROW_GROUP)
-    finally:
-        if failures:
-            raise failures[0] from None
+    def write(self, data: Any) -> int:
+        try:
+            return self.file.write(data)
+        except OSError as error:
+            self.failure = error
+            raise

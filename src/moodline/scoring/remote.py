@@ -6,13 +6,13 @@ import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import IO, Any, cast
 
 from moodline.errors import MoodlineError, first_line, optional
-from moodline.sources.ahead import blocks_of
 from moodline.sources.finding import with_posts
 
 _AT_ONCE = 16
@@ -68,12 +68,14 @@ class RemoteFile:
         )
         return [each.path[len(path) + 1 :] for each in system.get_file_info(wanted) if each.is_file]
 
-    def put(self, data: Iterable[bytes]) -> None:
-        """An object appears when its stream is closed, so one that fails is deleted."""
+    @contextmanager
+    def written(self) -> Iterator[IO[bytes]]:
+        """A local file, uploaded when it is whole. A stream would keep what an error cut short."""
         system, path = self.place
-        with system.open_output_stream(path, compression=None) as file:
-            for block in data:
-                file.write(block)
+        with tempfile.TemporaryDirectory(prefix="moodline-") as folder:
+            with (Path(folder) / "upload").open("wb") as file:
+                yield file
+            optional("pyarrow.fs", "ray").copy_files(file.name, path, destination_filesystem=system)
 
 
 @cache
@@ -131,7 +133,8 @@ class RemoteFolder:
         return (self.where / name).open()
 
     def write(self, name: str, data: Iterable[bytes]) -> None:
-        (self.where / name).put(data)
+        with (self.where / name).written() as file:
+            file.writelines(data)
 
     def delete(self, names: Iterable[str]) -> None:
         def delete(name: str) -> None:
@@ -142,9 +145,14 @@ class RemoteFolder:
         with ThreadPoolExecutor(_AT_ONCE) as workers:
             list(workers.map(delete, names))
 
-    @contextmanager
-    def publish(self, target: str) -> Iterator[IO[bytes]]:
-        with tempfile.TemporaryFile() as file:
-            yield file
-            file.seek(0)
-            (self.where.parent / target).put(blocks_of(file))
+    def publish(self, target: str) -> AbstractContextManager[IO[bytes]]:
+        return (self.where.parent / target).written()
+
+
+@contextmanager
+def opened(where: RemoteFile) -> Iterator[RemoteFolder]:
+    """A work folder. PyArrow marks an emptied one with an object, which is removed."""
+    yield RemoteFolder(where)
+    system, path = where.place
+    with suppress(FileNotFoundError):
+        system.delete_dir(path)

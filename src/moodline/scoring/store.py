@@ -5,13 +5,18 @@ import os
 import struct
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 from typing import IO, Literal, Protocol
 
 import numpy as np
 import polars as pl
+
+_AT_ONCE = 8
+"""Reads, which in object storage are mostly waiting."""
 
 
 class Folder(Protocol):
@@ -100,7 +105,10 @@ class Store:
 
     def pieces(self, names: Sequence[str], place: int) -> pl.DataFrame:
         """The same piece of each of these tables, as one."""
-        found = [_decoded(data) for name in names if (data := self._piece(name, place))]
+        with ThreadPoolExecutor(_AT_ONCE) as readers:
+            found = [
+                _decoded(data) for data in readers.map(self._piece, names, repeat(place)) if data
+            ]
         return pl.concat(found, rechunk=True) if found else _decoded(self._piece(names[0], -1))
 
     def _piece(self, name: str, place: int) -> bytes:
