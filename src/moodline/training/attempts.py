@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from moodline._version import __version__
@@ -45,8 +46,10 @@ def fingerprint(*parts: Any) -> str:
 
     def plain(part: Any) -> Any:
         if isinstance(part, pl.Series):
-            return part.to_list()
-        return part.tolist() if hasattr(part, "tolist") else str(part)
+            return hashlib.sha256(part.cast(pl.String).str.join("\0").item().encode()).hexdigest()
+        if isinstance(part, np.ndarray):
+            return hashlib.sha256(part.tobytes()).hexdigest()
+        return str(part)
 
     written = json.dumps([__version__, *parts], default=plain, sort_keys=True)
     return hashlib.sha256(written.encode()).hexdigest()[:16]
