@@ -7,7 +7,7 @@ from moodline._version import __version__
 from moodline.errors import MoodlineError
 
 if TYPE_CHECKING:
-    from moodline.analysis import Study, analyze
+    from moodline.analysis import Study, analyze, follow
     from moodline.comparison import Comparison, compare
     from moodline.evaluation.evaluate import evaluate
     from moodline.labelling.checks import audit
@@ -55,6 +55,7 @@ __all__ = [
     "engagement",
     "evaluate",
     "explain",
+    "follow",
     "inspect",
     "label",
     "labels_needed",
@@ -91,6 +92,7 @@ _HOMES = {
     "engagement": "study.engagement",
     "evaluate": "evaluation.evaluate",
     "explain": "study.explain",
+    "follow": "analysis",
     "inspect": "study.inspection",
     "label": "labelling.session",
     "labels_needed": "study.planning",

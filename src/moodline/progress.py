@@ -3,6 +3,19 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+@cache
+def _console() -> "Console":
+    """One for all bars, so that Rich can show one inside another."""
+    from rich.console import Console
+
+    return Console(stderr=True)
 
 
 @contextmanager
@@ -14,10 +27,9 @@ def progress(
         yield lambda done: None
         return
     # Rich is slow to import, and a script has no use for it.
-    from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    console = Console(stderr=True)
+    console = _console()
     with Progress(
         *Progress.get_default_columns(),
         MofNCompleteColumn(),
