@@ -5,6 +5,7 @@ work a few short texts as a list, for the `regex` module, and any others as Seri
 core. Patterns are in Polars' syntax. `regex` backtracks, so nest no repeats that overlap.
 """
 
+import math
 import os
 import re
 import unicodedata
@@ -25,7 +26,7 @@ Text = TypeVar("Text", Texts, pl.Expr)
 _Result = TypeVar("_Result")
 
 _FEW_TEXTS, _FEW_CHARACTERS = 16, 3000
-_LEAST_PART, _MOST_PART = 512, 8192
+_PART, _PART_COST = 8192, 256
 UNSETTLED = re.compile(
     "[^\x00-\u012f\u0132-\u017eƒˆ˜\u2000-\u2064€™\u2190-\u23ff\u2500-\u27bf\u2b00-\u2b55\ufe0f\ufffd"
     "\U0001f1e6-\U0001f1ff\U0001f300-\U0001f64f\U0001f680-\U0001f6c5\U0001f90c-\U0001f9ff]"
@@ -53,10 +54,12 @@ def _in_parts(texts: pl.Series, work: Callable[[Texts], _Result]) -> list[_Resul
         if len(joined) <= _FEW_CHARACTERS and not UNSETTLED.search(joined):
             return [work(listed)]
     cores = pl.thread_pool_size()
-    count = min(len(texts) // _LEAST_PART, cores * -(-len(texts) // (cores * _MOST_PART)))
+    # Each part holds the interpreter's lock for about as long as _PART_COST texts take.
+    worthwhile = math.isqrt(len(texts) // _PART_COST)
+    count = min(worthwhile, cores * math.ceil(len(texts) / (cores * _PART)))
     if count <= 1:
         return [work(texts)]
-    size = -(-len(texts) // count)
+    size = math.ceil(len(texts) / count)
     parts = (texts[start : start + size] for start in range(0, len(texts), size))
     return list(_workers(os.getpid()).map(work, parts))
 
