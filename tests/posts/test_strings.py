@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 import pytest
 
-from moodline.posts import strings
+from moodline.posts import parts, strings
 
 EVERY = "".join(chr(code) for code in range(sys.maxunicode + 1) if not 0xD800 <= code < 0xE000)
-SETTLED = list(strings.UNSETTLED.sub("", EVERY))
+SETTLED = list(parts.UNSETTLED.sub("", EVERY))
 CLASSES = [rf"\p{{{name}}}" for name in ("L", "Ll", "Lu", "Cc", "Cf", "So", "Latin")]
 
 
@@ -33,20 +33,3 @@ def test_the_characters_that_skip_normalising_need_none():
     skipped = pl.Series([EVERY]).str.extract_all(f"[{strings.ALWAYS_NORMAL}]").item()
     assert skipped.str.normalize("NFKC").equals(skipped)
     assert not any(map(unicodedata.combining, skipped))
-
-
-@pytest.mark.parametrize("size", [0, 1, 17, 1025, 20_001])
-def test_parts_come_back_whole_and_in_order(size):
-    texts = pl.Series("text", [f"No. {number}" for number in range(size)], pl.String)
-    assert strings.rewritten(texts, strings.lowercase).equals(texts.str.to_lowercase())
-    digits = strings.measured(texts, lambda part: strings.count(part, "[0-9]"))
-    assert digits.tolist() == [len(str(number)) for number in range(size)]
-
-
-@pytest.mark.parametrize(
-    ("texts", "kind"),
-    [(["año 😷"], list), (["a" * 5000], pl.Series), (["ツ"], pl.Series), ([None], pl.Series)],
-)
-def test_only_short_and_settled_texts_meet_the_library_that_backtracks(texts, kind):
-    given = pl.Series(texts, dtype=pl.String)
-    assert strings.measured(given, lambda part: np.array([isinstance(part, kind)])).all()

@@ -8,7 +8,7 @@ import polars as pl
 
 from moodline.models.linear import Features, Tensors, read_weights, write_weights
 from moodline.models.pipeline import Matrix, softmax
-from moodline.posts import strings
+from moodline.posts import parts
 from moodline.posts.strings import Indices, Texts
 
 TOKEN = r"\[[a-z]+\]|[#@]?\w+(?:'\w+)?|[:;=]-?[()]|<3|\S"
@@ -63,7 +63,7 @@ class WeightedSum:
         self._weights, self._bias = tensors["weights"], tensors["bias"]
 
     def __call__(self, texts: pl.Series) -> Matrix:
-        return strings.measured(texts, self._chances)
+        return parts.measured(texts, self._chances)
 
     def _chances(self, texts: Texts) -> Matrix:
         rows, columns, values = self._bag.cells(texts)

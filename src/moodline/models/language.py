@@ -10,7 +10,7 @@ import polars as pl
 from moodline.models import lookup
 from moodline.models.linear import Linear
 from moodline.models.preparation import ANY_HANDLE
-from moodline.posts import strings
+from moodline.posts import parts, strings
 from moodline.posts.strings import Indices, Mask, Texts
 
 FOLDER = Path(__file__).parent / "builtin" / "language"
@@ -46,8 +46,8 @@ def without_numbers(texts: Texts) -> Texts:
 
 def detect(prepared: pl.Series, expected: Collection[str] = LANGUAGES[:2]) -> pl.Series:
     """One of LANGUAGES for each text. A text in doubt is taken for an expected one."""
-    found = strings.measured(prepared, partial(_languages, expected=expected))
-    return strings.named(LANGUAGES, found)
+    found = parts.measured(prepared, partial(_languages, expected=expected))
+    return parts.named(LANGUAGES, found)
 
 
 def _languages(texts: Texts, expected: Collection[str]) -> Indices:

@@ -13,7 +13,7 @@ from safetensors.numpy import load, save
 
 from moodline.models import lookup
 from moodline.models.pipeline import Matrix, softmax
-from moodline.posts import strings
+from moodline.posts import parts, strings
 from moodline.posts.strings import Indices, Texts
 
 Tensors = dict[str, NDArray[Any]]
@@ -100,7 +100,7 @@ class Linear:
     bias: Matrix
 
     def __call__(self, texts: pl.Series) -> Matrix:
-        return strings.measured(texts, self.chances)
+        return parts.measured(texts, self.chances)
 
     def chances(self, texts: Texts) -> Matrix:
         found, rows = self.features.of(texts)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from moodline.errors import MoodlineError
 from moodline.models.classes import polarities
 from moodline.models.preparation import BASIC, prepare, with_content
-from moodline.posts import strings
+from moodline.posts import parts
 from moodline.posts.repair import repair
 from moodline.posts.table import Status
 from moodline.sources.raw import series
@@ -59,7 +59,7 @@ class Pipeline:
         keys = prepare(repaired) if is_basic else repaired.fill_null("")
         distinct, places = _distinct(keys)
         prepared = distinct if is_basic else prepare(distinct, self.preparation)
-        content = strings.measured(prepared, with_content)
+        content = parts.measured(prepared, with_content)
         offsets = self._offsets(distinct, is_basic)
         covered = content & ~np.isnan(offsets)
         chances = np.full((len(distinct), len(self.classes)), np.nan, np.float32)
@@ -90,9 +90,9 @@ class Pipeline:
         numbers["polarity"] = (chances * self._polarities).sum(axis=1).astype(np.float32)
         return pl.DataFrame(
             [
-                strings.named([*self.classes, None], labels, "label"),
+                parts.named([*self.classes, None], labels, "label"),
                 *(pl.Series(name, each, nan_to_null=True) for name, each in numbers.items()),
-                strings.named(_STATUSES, statuses, "status"),
+                parts.named(_STATUSES, statuses, "status"),
             ]
         )
 

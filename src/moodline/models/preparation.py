@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from moodline.models.steps import words
-from moodline.posts import strings
+from moodline.posts import parts, strings
 from moodline.posts.patterns import HANDLE, LINK, REPOST_PREFIX
 from moodline.posts.strings import Mask, Text, Texts
 
@@ -138,7 +138,7 @@ def prepare(texts: pl.Series, steps: Sequence[str] = BASIC) -> pl.Series:
     texts = (texts.fill_null("") if texts.has_nulls() else texts).alias("text")
     every = [*(STEPS[step] for step in steps), _single_spaces]
     for on_texts, run in groupby(every, _ON_TEXTS.__contains__):
-        apply = strings.rewritten if on_texts else strings.on_every_core
+        apply = parts.rewritten if on_texts else parts.on_every_core
         texts = apply(texts, partial(_in_turn, list(run)))
     return texts
 

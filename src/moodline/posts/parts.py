@@ -1,69 +1,76 @@
-"""A table in parts, so that work that compares rows is written once for memory, disk and cluster.
+"""Hand texts to some work in the form that is quickest for their number.
 
-Every table here has a column `row`, which numbers the rows of the whole collection.
+A Polars call costs as much for one text as for hundreds. So a few short texts go as a list, and any
+others as Series, a part to each core. The functions of `strings` take both.
 """
 
+import math
+import os
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar, cast
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-Step = Callable[..., pl.DataFrame]
+from moodline.posts.strings import Texts
 
+_Result = TypeVar("_Result")
 
-class Parts(Protocol):
-    def __getitem__(self, index: int) -> pl.DataFrame: ...
-
-    def map(self, step: Step, *others: "Parts") -> "Parts":
-        """Apply `step` to each part, with the same part of each of the others."""
-        ...
-
-    def grouped(
-        self, key: Sequence[str | pl.Expr], step: Step, beside: "Parts | None" = None
-    ) -> "Parts":
-        """Apply `step` to tables that hold every row with some values of the key, in order.
-
-        It also gets the rows of `beside` that have those values. Each row that it gives goes to
-        the part that holds its `row`, in no set order.
-        """
-        ...
-
-    def count(self, *conditions: pl.Expr) -> list[int]:
-        """How many rows meet each."""
-        ...
-
-    def kept(self) -> "Parts":
-        """The same, for a table that is costly to make and is used several times."""
-        ...
+_FEW_TEXTS, _FEW_CHARACTERS = 16, 3000
+_PART, _PART_COST = 8192, 256
+UNSETTLED = re.compile(
+    "[^\x00-\u012f\u0132-\u017eƒˆ˜\u2000-\u2064€™\u2190-\u23ff\u2500-\u27bf\u2b00-\u2b55\ufe0f\ufffd"
+    "\U0001f1e6-\U0001f1ff\U0001f300-\U0001f64f\U0001f680-\U0001f6c5\U0001f90c-\U0001f9ff]"
+)
+"""The libraries follow different versions of Unicode. A text with one of these goes to Polars."""
 
 
-@dataclass(frozen=True)
-class OnePart:
-    """A table in memory."""
-
-    table: pl.DataFrame
-
-    def __getitem__(self, index: int) -> pl.DataFrame:
-        return [self.table][index]
-
-    def map(self, step: Step, *others: Parts) -> Parts:
-        return OnePart(step(self.table, *(other[0] for other in others)))
-
-    def grouped(
-        self, key: Sequence[str | pl.Expr], step: Step, beside: Parts | None = None
-    ) -> Parts:
-        return self.map(step, *([beside] if beside else []))
-
-    def count(self, *conditions: pl.Expr) -> list[int]:
-        sums = (condition.sum().alias(str(at)) for at, condition in enumerate(conditions))
-        return list(self.table.select(sums).row(0))
-
-    def kept(self) -> Parts:
-        return self
+def rewritten(texts: pl.Series, work: Callable[[Texts], Texts]) -> pl.Series:
+    first, *others = parts = _in_parts(texts, work)
+    if isinstance(first, list):
+        return texts if first == texts.to_list() else pl.Series(texts.name, first, pl.String)
+    return pl.concat(cast(list[pl.Series], parts), rechunk=True) if others else first
 
 
-def among(found: pl.DataFrame) -> pl.Expr:
-    """Whether a row is one of those found."""
-    row = pl.col("row")
-    return row.is_in(found["row"].implode()) if found.height else row.is_null()
+def measured(texts: pl.Series, work: Callable[[Texts], NDArray[Any]]) -> NDArray[Any]:
+    return np.concatenate(_in_parts(texts, work))
+
+
+def _in_parts(texts: pl.Series, work: Callable[[Texts], _Result]) -> list[_Result]:
+    if len(texts) <= _FEW_TEXTS and not texts.has_nulls():
+        listed = texts.to_list()
+        joined = "".join(listed)
+        if len(joined) <= _FEW_CHARACTERS and not UNSETTLED.search(joined):
+            return [work(listed)]
+    cores = pl.thread_pool_size()
+    # Each part holds the interpreter's lock for about as long as _PART_COST texts take.
+    worthwhile = math.isqrt(len(texts) // _PART_COST)
+    count = min(worthwhile, cores * math.ceil(len(texts) / (cores * _PART)))
+    if count <= 1:
+        return [work(texts)]
+    size = math.ceil(len(texts) / count)
+    parts = (texts[start : start + size] for start in range(0, len(texts), size))
+    return list(_workers(os.getpid()).map(work, parts))
+
+
+@cache
+def _workers(process: int) -> ThreadPoolExecutor:
+    """They live on, because Polars keeps each thread's last 32 patterns compiled."""
+    return ThreadPoolExecutor(pl.thread_pool_size())
+
+
+def on_every_core(column: pl.Series, work: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
+    """For work that only Polars can do."""
+    query = column.to_frame("text").lazy().select(text=work(pl.col("text")))
+    return query.collect(engine="streaming").to_series()
+
+
+def named(names: Sequence[str | None], numbers: NDArray[np.integer], title: str = "") -> pl.Series:
+    """The name that each number stands for."""
+    if len(numbers) <= _FEW_TEXTS:
+        return pl.Series(title, [names[number] for number in numbers], pl.String)
+    return pl.Series(title, names, pl.String).gather(numbers)

@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 import numpy as np
 import polars as pl
 
-from moodline.posts import strings
+from moodline.posts import parts, strings
 from moodline.posts.strings import Texts
 
 _CONTINUATION = r"[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
@@ -36,7 +36,7 @@ _ROUNDS = 8
 
 def repair(texts: pl.Series) -> pl.Series:
     """Texts as their authors typed them: no mojibake, HTML entities, R escapes or literal \\n."""
-    return strings.rewritten(texts, lambda part: strings.having(part, _DAMAGE, _settled))
+    return parts.rewritten(texts, lambda part: strings.having(part, _DAMAGE, _settled))
 
 
 def _settled(texts: Texts) -> Texts:

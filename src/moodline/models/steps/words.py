@@ -11,7 +11,7 @@ import polars as pl
 from Stemmer import Stemmer
 
 from moodline.errors import optional
-from moodline.posts.strings import on_every_core
+from moodline.posts.parts import on_every_core
 
 _PART = r"[#@\[]?\p{L}[\p{L}\p{N}_]*(?:'\p{L}+)?|[^\p{L}#@\[]+|."
 _PLAIN_WORD = r"^\p{L}+(?:'\p{L}+)?$"
