@@ -25,7 +25,7 @@ def contents(folder):
     return {
         file.relative_to(folder).as_posix(): file.read_bytes()
         for file in folder.rglob("*")
-        if file.is_file() and results.OWN not in file.parts
+        if file.is_file()
     }
 
 
@@ -97,8 +97,8 @@ def test_a_second_run_on_one_folder_is_refused(study, tmp_path):
 
 
 def test_a_file_put_beside_an_unfinished_first_run_stays(study, tmp_path):
-    with results.claimed(tmp_path):
-        (tmp_path / "log.txt").write_text("mine")
+    (tmp_path / results.OWN).mkdir()
+    (tmp_path / "log.txt").write_text("mine")
     study.save(tmp_path)
     assert (tmp_path / "log.txt").read_text() == "mine"
 
@@ -137,7 +137,7 @@ def test_what_users_wrote_stays_text_in_every_file(tmp_path, file):
     written = {
         name: data.decode("utf-8-sig")
         for name, data in contents(folder).items()
-        if name != "posts.parquet"
+        if not name.endswith(".parquet")
     }
     for name, text in written.items():
         assert not re.search("[\x07\x1b\x9b\u202e]", text), name

@@ -15,6 +15,7 @@ from moodline._version import __version__
 from moodline.errors import MoodlineError
 from moodline.models.loading import ModelChoice
 from moodline.models.protocol import Model
+from moodline.options import divide
 from moodline.report.answer import answer
 from moodline.report.methods import methods
 from moodline.report.page import framed, render
@@ -26,7 +27,7 @@ from moodline.sources import growing
 from moodline.sources.reading import Input
 from moodline.study.intake import take_in
 from moodline.study.request import Request
-from moodline.study.settings import divide
+from moodline.study.settings import Settings
 from moodline.study.stored import Stored
 from moodline.study.study import tabulate
 
@@ -131,7 +132,7 @@ def follow(
 
 
 def _request(model: ModelChoice | None, given: dict[str, Any]) -> Request:
-    settings, options = divide(given)
+    settings, options = divide(Settings, given)
     Wording(settings.report_lang)
     return Request(model, settings, options)
 

@@ -5,9 +5,8 @@ the work files.
 """
 
 import json
-import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -41,11 +40,17 @@ def claimed(name: str | PathLike[str]) -> Iterator[Path]:
         raise MoodlineError(f"Another moodline analyze is writing to {folder}.") from None
     try:
         with lock:
-            clear_abandoned(own)
-            yield folder
+            try:
+                clear_abandoned(own)
+                yield folder
+            finally:
+                with suppress(OSError):  # on Windows, releasing it deletes it
+                    (own / _LOCK).unlink()
     finally:
-        if is_new and {path.name for path in folder.rglob("*")} <= {OWN, _LOCK}:
-            shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):  # only if they are empty
+            own.rmdir()
+            if is_new:
+                folder.rmdir()
 
 
 def _earlier_tables(folder: Path) -> list[str] | None:

@@ -87,3 +87,9 @@ def test_a_viral_post_counts_for_much_and_proves_little():
     assert np.allclose(even["low"], moodline.shares(posts)["low"])
     with pytest.raises(moodline.MoodlineError, match="below zero"):
         moodline.shares(posts.with_columns(likes=-1), weight="likes")
+
+
+def test_authors_may_be_numbers_of_any_size():
+    authors = pl.Series([4_000_000_000, 5, 5], dtype=pl.UInt32)
+    posts = pl.DataFrame({"label": ["a", "b", "a"], "author": authors})
+    assert moodline.concentration(posts)["posts"].to_list() == [2, 3]

@@ -1,5 +1,6 @@
 import io
 import json
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -7,6 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import moodline
+from moodline.models.folder import MANIFEST
+from moodline.study.fragments import for_fragments
+from moodline.training.trained import Trained
 
 
 class Counting:
@@ -89,3 +93,17 @@ def test_what_cannot_be_explained(command, text, cause):
     status, _, notice = command("explain", text)
     assert status == 1
     assert cause in notice
+
+
+def test_a_model_fresh_from_training_declines_no_fragment():
+    folder = Path(__file__).parent.parent / "models" / "format_2" / "logistic"
+    model = Trained.gather(folder, json.loads((folder / MANIFEST).read_bytes()))
+    fragment = ["ich weiß nicht, ob das eine gute Entscheidung war"]
+    assert model.predict(fragment)["status"].item() == "language"
+    assert for_fragments(model).predict(fragment)["status"].item() == "scored"
+
+
+def test_a_model_from_outside_serves_a_whole_study():
+    posts = pl.DataFrame({"text": ["grr, the queue", "tea at last", "grr"]})
+    study = moodline.analyze(posts, Counting(), set_aside=True)
+    assert study.tables["shares"]["label", "count"].rows() == [("calm", 1), ("cross", 2)]

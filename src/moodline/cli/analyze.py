@@ -29,7 +29,8 @@ def analyze(
 ) -> None:
     """Score the posts and write a report, with its tables.
 
-    Posts that `score` or an earlier run to this folder has scored are not scored again.
+    Posts that `score`, or an earlier run to this folder, has scored are not scored again. Without
+    --model, it uses the model that scored the posts, or else default.
     """
     from moodline import analysis
     from moodline.report.sections import Sections

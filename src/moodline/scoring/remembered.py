@@ -46,7 +46,7 @@ class Remembered:
 
     def predict(self, texts: Iterable[str | None]) -> pl.DataFrame:
         if not len(texts := as_series(texts)):
-            return self.model.predict(texts)
+            return self._trial.clear()
         known, schema = self._known, self._trial.schema
         keys = texts.hash(0).alias("key")
         places = known["key"].search_sorted(keys)
@@ -70,7 +70,7 @@ class Remembered:
 
     @cached_property
     def _trial(self) -> pl.DataFrame:
-        return self.model.predict(_TRIALS)
+        return self.model.predict(pl.Series(_TRIALS))
 
     @cached_property
     def _folder(self) -> Path:

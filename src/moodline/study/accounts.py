@@ -55,7 +55,7 @@ def summary(scored: Any) -> dict[str, Any] | None:
 def _by_account(grouped: Grouped) -> Labels:
     """Each account's posts by class, the busiest first."""
     authors = grouped.posts.get_column("author", default=pl.Series().clear(grouped.posts.height))
-    account = account_numbers(authors).drop_nulls().to_numpy()
+    account = account_numbers(authors).drop_nulls().rank("dense").to_numpy()
     label = grouped.tally.label[authors.is_not_null().to_numpy()]
     written = Tally(account, label, (int(account.max(initial=0)) + 1, len(grouped.classes))).counts
     posts = written.sum(axis=1)

@@ -46,7 +46,8 @@ def take_in(source: Input, request: Request, scratch: Scratch, cache: Path | Non
                 raise MoodlineError(f"No post has a time, which {option} needs. See --time-column.")
         by = {name: _column(posts, name) for name in request.by}
         with remembered(model, cache) as remembering:
-            scored = Stored.spilled(posts.scored(remembering, reuse=True), scratch)
+            tables = posts.scored(model if isinstance(model, _Absent) else remembering, reuse=True)
+            scored = Stored.spilled(tables, scratch)
     if remembering.spared or "scored_by" in posts.other_columns:
         new = posts.new_texts - remembering.spared
         log.info("Texts that %s had not scored before: %s.", model.name, f"{new:,}")

@@ -1,12 +1,12 @@
 """The options of `analyze`, with the help that the command shows."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any
 
 from moodline.errors import MoodlineError
-from moodline.options import Options, option
+from moodline.options import option
 
 TEXT_SAMPLE, _LEAST_SAMPLE = 200_000, 1_000
 _REPEATED = list[str] | None
@@ -55,12 +55,3 @@ class Settings:
             )
         if not isinstance(self.text_sample, int) or self.text_sample < _LEAST_SAMPLE:
             raise MoodlineError(f"--text-sample is a whole number, {_LEAST_SAMPLE:,} or more.")
-
-
-def divide(given: Mapping[str, Any]) -> tuple[Settings, Options]:
-    """Keyword arguments as the study's settings, and the options for reading."""
-    own = {each.name for each in fields(Settings)}
-    return (
-        Settings(**{name: value for name, value in given.items() if name in own}),
-        Options(**{name: value for name, value in given.items() if name not in own}),
-    )

@@ -1,5 +1,6 @@
 """A table that may be too large for memory, read a part or a few rows at a time."""
 
+import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
@@ -35,8 +36,9 @@ class Stored:
                 pieces.append(table.lazy())
                 continue
             path = scratch.path / f"{number}.parquet"
-            with path.open("wb") as file:
-                table.write_parquet(file, compression="lz4", statistics=False)
+            # Through memory, so that a full disk is an OSError.
+            table.write_parquet(packed := io.BytesIO(), compression="lz4", statistics=False)
+            path.write_bytes(packed.getbuffer())
             pieces.append(pl.scan_parquet(path, glob=False, hive_partitioning=False))
         return cls(pieces, heights, scratch if sum(heights) > IN_MEMORY else None)
 

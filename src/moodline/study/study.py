@@ -58,7 +58,7 @@ def tabulate(
 
 def _shares(work: Work) -> None:
     if work.settings.audit is not None:
-        chances = work.posts.stored.select(*work.score_columns[1:-1])
+        chances = work.posts.stored.select(*work.score_columns[1:])
         work.posts = replace(work.posts, table=work.scored.hstack(chances))
         work.audit = match_stored(work.settings.audit, work.scored, work.posts.stored)
     work.tables["shares"] = table = work.shares()

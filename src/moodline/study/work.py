@@ -65,7 +65,9 @@ class Work:
 
     @property
     def score_columns(self) -> list[str]:
-        return ["label", *(f"p_{name}" for name in self.model.classes), "polarity"]
+        """`label`, and the numbers that the model gave."""
+        names = ["label", *(f"p_{name}" for name in self.model.classes), "polarity"]
+        return [name for name in names if name in self.posts.stored.columns]
 
     def corpora(self) -> Iterator[Corpus]:
         """Every row, a part at a time."""
