@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from moodline.posts.parts import Parts, among
+from moodline.posts.partition import Parts, among
 from moodline.posts.patterns import CUT, HANDLE, REPOST_PREFIX
 from moodline.posts.table import WAITING, Status
 

@@ -7,7 +7,7 @@ import polars as pl
 from moodline.errors import MoodlineError
 from moodline.models.pipeline import as_series
 from moodline.models.protocol import Model
-from moodline.posts.parts import Parts
+from moodline.posts.partition import Parts
 from moodline.posts.table import WAITING
 from moodline.progress import progress
 from moodline.scoring.scorer import batch_of, signature
@@ -26,8 +26,10 @@ class Scorer:
     @classmethod
     def of(cls, engine: Engine) -> "Scorer":
         def describe(model: Model, _: int) -> Scorer:
-            nothing = model.predict(pl.Series(dtype=pl.String))
-            return cls(signature(model), nothing.schema, batch_of(model))
+            schema = model.predict(pl.Series(dtype=pl.String)).schema
+            if not schema or pl.Null in schema.dtypes():  # its table is built from the texts
+                schema = model.predict(pl.Series(["What a good day"])).schema
+            return cls(signature(model), schema, batch_of(model))
 
         return next(found for _, found in list(engine.run_with_model(describe, [0])))
 
@@ -64,7 +66,8 @@ def score_distinct(posts: StoredParts, model: Scorer, known: Parts | None) -> tu
         if signature(loaded) != model.signature:
             raise MoodlineError(f"One worker has {model.signature}, and one {signature(loaded)}.")
         bucket, batch, _ = batches[number]
-        store[scores[number]] = loaded.predict(store.pieces([texts[bucket]], batch)["text"])
+        found = loaded.predict(store.pieces([texts[bucket]], batch)["text"])
+        store[scores[number]] = found.cast(schema)
 
     def answer(bucket: int) -> None:
         rows = store[askers[bucket]]
@@ -76,7 +79,7 @@ def score_distinct(posts: StoredParts, model: Scorer, known: Parts | None) -> tu
         rows = pl.concat([old, scored.with_columns(new["row"])], how="diagonal")
         send_home(store, answers[bucket], rows, starts)
 
-    missing = work.missing(scores)
+    missing, work.has_scores = work.missing(scores), True
     with progress("Scoring", sum(totals)) as advance:
         advance(sum(totals) - sum(batches[number][2] for number in missing))
         for number, _ in work.engine.run_with_model(predict, missing):

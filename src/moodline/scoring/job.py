@@ -1,6 +1,7 @@
 """Score files into a file: in constant memory, resumably, and here or on a cluster."""
 
 import errno
+import logging
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -25,6 +26,9 @@ from moodline.scoring.store import Folder, Store
 from moodline.scoring.work import Engine, Local, Work
 from moodline.sources import raw
 from moodline.sources.reading import Input, Shelves
+from moodline.sources.shelving import Shelf, Shelved
+
+log = logging.getLogger(__name__)
 
 ENGINES = ("local", "ray")
 
@@ -49,7 +53,7 @@ def score_file(
         scorer = Scorer.of(workers)
         items = [inputs.held(item, number, folder) for number, item in enumerate(found)]
         sums = dict(workers.run(lambda number: inputs.checksum(items[number]), range(len(items))))
-        job = {
+        job: dict[str, object] = {
             "input": [sums[number] for number in range(len(items))],
             "model": [scorer.signature, scorer.batch, _manifest_of(model)],
             "options": asdict(settings),
@@ -58,12 +62,14 @@ def score_file(
         copies = [f"{resuming.PIPED}{number}" for number in range(len(items))]
         work = Work(Store(folder), workers, *resuming.take_up(folder, job, copies))
         named = [item for item in found if isinstance(item, Path | remote.RemoteFile)]
-        with _given_up_if_refused(folder):
-            tables = spool.read_inputs(
-                work, len(items), lambda at, *where: inputs.read(items[at], *where, settings)
-            )
-            posts = spool.Spool(work, Shelves(work.store, tables, named), settings, [])
-        scored = posts.scored_by(scorer)
+
+        def read(number: int, prefix: str, shelf: Shelf) -> list[Shelved]:
+            return inputs.read(items[number], prefix, shelf, settings)
+
+        with _given_up_if_refused(work):
+            shelves = Shelves(work.store, spool.read_inputs(work, len(items), read), named)
+            posts = spool.Spool(work, shelves, settings, [])
+            scored = posts.scored_by(scorer)
         statuses: Counter[str] = Counter()
         with folder.publish(name) as file:
             pour(_counted(scored, posts.rows, statuses), file, Path(name).suffix)
@@ -106,12 +112,13 @@ def _manifest_of(model: ModelChoice) -> str | None:
 
 
 @contextmanager
-def _given_up_if_refused(folder: Folder) -> Iterator[None]:
+def _given_up_if_refused(work: Work) -> Iterator[None]:
     """The user must change the input or an option, and then nothing so far would be of use."""
     try:
         yield
     except MoodlineError:
-        resuming.clear(folder)
+        if not work.has_scores:
+            resuming.clear(work.store.folder)
         raise
 
 
@@ -119,6 +126,9 @@ def _given_up_if_refused(folder: Folder) -> Iterator[None]:
 def _explained(folder: Folder) -> Iterator[None]:
     try:
         yield
+    except KeyboardInterrupt:
+        log.warning("Stopped. The same command resumes. To give up instead, delete %s", folder)
+        raise
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise

@@ -4,7 +4,7 @@ import fnmatch
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from moodline.errors import MoodlineError, first_line, optional
+from moodline.scoring.store import Result
 from moodline.sources.finding import with_posts
 
 _AT_ONCE = 16
@@ -142,8 +143,11 @@ class RemoteFolder:
             with suppress(FileNotFoundError):
                 system.delete_file(path)
 
+        self.each(delete, names)
+
+    def each(self, action: Callable[[str], Result], names: Iterable[str]) -> Iterable[Result]:
         with ThreadPoolExecutor(_AT_ONCE) as workers:
-            list(workers.map(delete, names))
+            return list(workers.map(action, names))
 
     def publish(self, target: str) -> AbstractContextManager[IO[bytes]]:
         return (self.where.parent / target).written()

@@ -11,7 +11,7 @@ from moodline.models.preparation import prepare
 from moodline.options import Options, listing
 from moodline.posts.days import local_times
 from moodline.posts.keywords import mentions
-from moodline.posts.parts import OnePart, Parts
+from moodline.posts.partition import OnePart, Parts
 from moodline.posts.reposts import mark_echoes
 from moodline.posts.table import SCHEMA, WAITING, Status, set_aside
 from moodline.sources.reading import Collection, Input, describe, read_collection

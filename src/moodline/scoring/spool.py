@@ -11,7 +11,7 @@ import polars as pl
 
 from moodline.models.protocol import Model
 from moodline.options import Options
-from moodline.posts.parts import OnePart, Parts
+from moodline.posts.partition import OnePart, Parts
 from moodline.posts.table import Status
 from moodline.scoring.distinct import Scorer, score_distinct, spread
 from moodline.scoring.scorer import with_scores

@@ -4,19 +4,16 @@ import io
 import os
 import struct
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from itertools import repeat
 from pathlib import Path
-from typing import IO, Literal, Protocol
+from typing import IO, Literal, Protocol, TypeVar
 
 import numpy as np
 import polars as pl
 
-_AT_ONCE = 8
-"""Reads, which in object storage are mostly waiting."""
+Result = TypeVar("Result")
 
 
 class Folder(Protocol):
@@ -29,6 +26,10 @@ class Folder(Protocol):
     def write(self, name: str, data: Iterable[bytes]) -> None: ...
 
     def delete(self, names: Iterable[str]) -> None: ...
+
+    def each(self, action: Callable[[str], Result], names: Iterable[str]) -> Iterable[Result]:
+        """Act on many files, several at once if that is mostly waiting."""
+        ...
 
     def publish(self, target: str) -> AbstractContextManager[IO[bytes]]:
         """A file that becomes `target`, beside this folder, if it is written to its end."""
@@ -57,6 +58,9 @@ class LocalFolder:
     def delete(self, names: Iterable[str]) -> None:
         for name in names:
             (self.path / name).unlink(missing_ok=True)
+
+    def each(self, action: Callable[[str], Result], names: Iterable[str]) -> Iterable[Result]:
+        return map(action, names)
 
     def publish(self, target: str) -> AbstractContextManager[IO[bytes]]:
         return self._becoming(self.path.parent / target)
@@ -105,10 +109,8 @@ class Store:
 
     def pieces(self, names: Sequence[str], place: int) -> pl.DataFrame:
         """The same piece of each of these tables, as one."""
-        with ThreadPoolExecutor(_AT_ONCE) as readers:
-            found = [
-                _decoded(data) for data in readers.map(self._piece, names, repeat(place)) if data
-            ]
+        fetched = self.folder.each(lambda name: self._piece(name, place), names)
+        found = [_decoded(data) for data in fetched if data]
         return pl.concat(found, rechunk=True) if found else _decoded(self._piece(names[0], -1))
 
     def _piece(self, name: str, place: int) -> bytes:

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 import polars as pl
 
 from moodline.models.protocol import Model
-from moodline.posts.parts import OnePart, Parts, Step
+from moodline.posts.partition import OnePart, Parts, Step
 from moodline.progress import progress
 from moodline.scoring.store import Store
 
@@ -54,6 +54,7 @@ class Work:
     done: set[str] = field(default_factory=set)
     """The files that an earlier run left."""
     steps: int = 0
+    has_scores: bool = False
 
     def files(self, count: int) -> list[str]:
         """Names for the next step's files. A job must ask for them in the same order each time."""

@@ -15,7 +15,7 @@ from moodline.errors import MoodlineError
 from moodline.options import Options
 from moodline.posts.deletions import without_deleted
 from moodline.posts.duplicates import mark_duplicates
-from moodline.posts.parts import OnePart, Parts
+from moodline.posts.partition import OnePart, Parts
 from moodline.posts.table import SCHEMA, Status, make_room
 from moodline.sources.finding import expand
 from moodline.sources.schemas import common, conformed
@@ -83,7 +83,11 @@ class Shelves:
         if not self.rows:
             where = ", ".join(map(str, names[:3])) or "the table"
             raise MoodlineError(f"There are no posts in {where}.")
-        self._own = [shelf[f"{table.name}.others"].schema for table in tables]
+        # A table with no rows never showed which of its columns are the user's own.
+        self._own = [
+            shelf[f"{table.name}.others"].schema if any(table.rows) else pl.Schema()
+            for table in tables
+        ]
 
     @cached_property
     def other_columns(self) -> pl.Schema:
