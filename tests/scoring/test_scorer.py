@@ -53,7 +53,7 @@ def test_a_formula_stays_text_in_a_csv(tmp_path):
     assert written[1][1:] == ["-0.5", '["x"]']
 
 
-def test_any_other_column_reaches_a_csv(tmp_path):
+def test_any_other_column_reaches_a_csv_or_json(tmp_path):
     posts = pl.DataFrame(
         {
             "text": ["Fine"],
@@ -64,3 +64,5 @@ def test_any_other_column_reaches_a_csv(tmp_path):
     )
     write_table(moodline.score(posts, "fast"), tmp_path / "a.csv")
     assert pl.read_csv(tmp_path / "a.csv")[:, -3:].row(0) == ("1 day, 0:00:00", "b'a'", "{1}")
+    moodline.score_file(posts, tmp_path / "a.jsonl", "fast")
+    assert pl.read_ndjson(tmp_path / "a.jsonl")[:, -2:].row(0) == ("b'a'", "{1}")

@@ -16,6 +16,7 @@ from polars.io.plugins import register_io_source
 
 from moodline.errors import MoodlineError
 from moodline.sources.finding import STDIN
+from moodline.sources.raw import series
 from moodline.sources.shielding import shielded
 
 SUFFIXES = (".parquet", ".csv", ".jsonl")
@@ -83,7 +84,9 @@ def _pour(tables: Iterator[pl.DataFrame], file: IO[bytes], suffix: str) -> None:
         return
     for place, table in enumerate(tables):
         if suffix == ".jsonl":
-            table.write_ndjson(file)
+            binary = (column for column in table if "Binary" in str(column.dtype))  # at any depth
+            spelled = (series(column.to_list()).alias(column.name) for column in binary)
+            table.with_columns(spelled).write_ndjson(file)
         else:
             # Excel reads UTF-8 only after a byte-order mark.
             shielded(table).write_csv(file, include_bom=not place, include_header=not place)
