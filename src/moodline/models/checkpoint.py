@@ -37,11 +37,12 @@ def open_checkpoint(
 
     from moodline.models.on_torch.classifier import Classifier, fastest_float
 
-    precision = precision or fastest_float(device)
     with or_damaged(name):
         encode, frame = _tokenizer(name, window_of(config))
         sample, _ = frame.cut(encode(pl.Series(SAMPLE.read_text("utf-8").splitlines())))
-        network = Classifier(_model(name), device, precision, threads or cores(), sample)
+        model = _model(name)
+        precision = precision or fastest_float(model, device)
+        network = Classifier(model, device, precision, threads or cores(), sample)
 
     def logits(windows: Tokens) -> Matrix:
         return network(windows)[:, order]

@@ -20,11 +20,15 @@ from moodline.models.tokens import Integers, Tokens
 BATCH_TOKENS = 1024
 
 
-def fastest_float(device: str) -> str:
+def fastest_float(model: Any, device: str) -> str:
     """16 bits where the hardware multiplies them itself. Emulated, they are slower than 32."""
-    if device != "cpu":
-        return "float16"
-    return "bfloat16" if torch.cpu.get_capabilities().get("avx512_bf16") else "float32"
+    if device == "cpu":
+        has_bfloat16 = torch.cpu.get_capabilities().get("avx512_bf16")
+    elif parts_of(model):
+        return "float16"  # finer than bfloat16, but some other architectures overflow it
+    else:
+        has_bfloat16 = "cuda" in device and torch.cuda.is_bf16_supported(including_emulation=False)
+    return "bfloat16" if has_bfloat16 else "float32"
 
 
 class Classifier:
@@ -34,7 +38,7 @@ class Classifier:
         """`sample` has the windows that set the scales for int8."""
         self._rounded: list[Int8] = []
         with room_on_the_gpu():
-            dense, parts = self._maker(precision), parts_of(model.to(device))
+            dense, parts = self._maker(precision, device), parts_of(model.to(device))
             self._logits = Packed(parts, dense, device) if parts else _AsItIs(model, dense, device)
         self._is_packed, self._threads = bool(parts), threads
         self._turns = None if device == "cpu" else Turns(device)
@@ -44,7 +48,7 @@ class Classifier:
             for layer in self._rounded:
                 layer.fix()
 
-    def _maker(self, precision: str) -> Maker:
+    def _maker(self, precision: str, device: str) -> Maker:
         def rounded(layers: Sequence[nn.Linear], gelu: bool) -> Int8:
             self._rounded.append(Int8(layers, gelu))
             return self._rounded[-1]
@@ -53,7 +57,9 @@ class Classifier:
             if torch.cpu.get_capabilities()["architecture"] != "x86_64":
                 raise MoodlineError("--precision int8 needs an Intel or AMD processor.")
             return rounded
-        return Bfloat16 if precision == "bfloat16" else partial(Floating, getattr(torch, precision))
+        if (precision, device) == ("bfloat16", "cpu"):
+            return Bfloat16
+        return partial(Floating, getattr(torch, precision))
 
     def __call__(self, windows: Tokens) -> Matrix:
         if self._turns:
