@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 
 import moodline
 from moodline import MoodlineError
-from moodline.sources import ahead, csv_rows, raw
+from moodline.sources import csv_rows, raw
 
 HEADER = ["id", "date", "text", "likes"]
 ROWS = [
@@ -151,6 +151,38 @@ def test_utf8_that_starts_with_a_long_stretch_of_ascii(file):
     assert moodline.read(path)["author"][-1] == "Íñigo"
 
 
+@pytest.mark.parametrize(
+    "text", ["£5", "ÁNIMO", "Bogotá", "it’s – ok…", "Ñ", "5 €", "SÍ SEÑOR", "nº 1"]
+)
+def test_a_few_accents_are_windows_own(file, text):
+    assert moodline.read(file(f"id,text\r\n1,{text}\r\n".encode("cp1252")))["text"].item() == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("plain", [300_000, 2**20 - 1, 2**21 - 1])
+def test_the_first_accent_tells_the_encoding_however_late_it_comes(file, encoding, plain):
+    opening = ("text\n" + f"{'a' * 999}\n" * 3000)[: plain - 1] + "\n"
+    path = file(f"{opening}Íñigo llegó a la estación\n".encode(encoding))
+    assert moodline.read(path)["text"][-1] == "Íñigo llegó a la estación"
+
+
+def test_terminal_escapes_do_not_make_a_file_binary(file):
+    assert moodline.read(file("text\n\x1b[31mred\x1b[0m\n"))["text"].str.contains("red").item()
+
+
+def test_a_file_with_only_a_header_adds_no_columns(file):
+    assert moodline.read([file(written()), file(written([HEADER]), "b.csv")]).equals(
+        moodline.read(file(written()))
+    )
+
+
+def test_results_among_the_posts_are_not_posts(file, tmp_path):
+    file(written())
+    for name in ("c/comparison.json", "c/comparison.html", "m/model.json", "m/words.json"):
+        file('["a"]', name)
+    assert essentials(tmp_path) == CLEAN
+
+
 def test_a_stray_byte_costs_one_character_and_is_reported(file, caplog):
     path = file(("id,text\n" + "1,qué día\n" * 20_000).encode() + b"2,cut her\xc2\n3,ok\n")
     assert moodline.read(path)["text"][-2:].to_list() == ["cut her\ufffd", "ok"]
@@ -229,7 +261,7 @@ def test_two_stray_quotes_do_not_make_one_post_of_three(file):
 
 def test_an_endless_line_is_refused(file, monkeypatch):
     monkeypatch.setattr(raw, "CHUNK_BYTES", 2**10)
-    monkeypatch.setattr(ahead, "MAX_RECORD", 2**20)
+    monkeypatch.setattr("moodline.sources.limits.MAX_RECORD", 2**20)
     for name, start in {"a.csv": "id,text\n1,", "a.jsonl": '{"text": "a"}\n{"text": "'}.items():
         with pytest.raises(MoodlineError, match="over the limit of 1 MiB"):
             moodline.read(file(start + "a" * 2**21, name))

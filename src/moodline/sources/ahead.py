@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import IO
 
-from moodline.errors import MoodlineError
+from moodline.sources.limits import check_record
 
-MAX_RECORD = 64 * 2**20
 STEP = 2**20
 
 
@@ -50,8 +49,3 @@ class Ahead:
 
     def __iter__(self) -> Iterator[bytes]:
         return iter(self.read, b"")
-
-
-def check_record(size: int) -> None:
-    if size >= MAX_RECORD:
-        raise MoodlineError(f"A line or record is over the limit of {MAX_RECORD >> 20} MiB.")

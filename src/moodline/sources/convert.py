@@ -17,7 +17,6 @@ from moodline.sources.nested import inner_fields
 from moodline.sources.raw import Raw
 from moodline.sources.schemas import as_in_whole
 from moodline.sources.source import Conversion, Loss
-from moodline.sources.source import Source as Source
 from moodline.sources.survey import Survey
 from moodline.sources.texts import read_texts
 from moodline.sources.times import Times, joined, read_times

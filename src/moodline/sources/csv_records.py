@@ -7,9 +7,9 @@ from contextlib import suppress
 from functools import cache
 
 from moodline.errors import MoodlineError
-from moodline.sources.ahead import Ahead, check_record
+from moodline.sources.ahead import Ahead
+from moodline.sources.limits import MAX_CELL, check_record
 
-MAX_CELL = 10_000_000
 _NUMBER = re.compile(r"\d[\d:./+TZ -]*")
 """Or a date."""
 

@@ -10,9 +10,12 @@ from moodline.sources import raw
 from moodline.sources.ahead import Ahead
 from moodline.sources.csv_blocks import regular_records
 from moodline.sources.csv_records import Lines, are_merged, read_record
+from moodline.sources.limits import check_cells
 from moodline.sources.raw import Origin, Raw
 
 SEPARATORS = {",": "CSV", "\t": "TSV", ";": "CSV (semicolons)", "|": "CSV (bars)"}
+_SPARE_CELLS = 4_000_000
+"""The most in a chunk that its bytes do not account for."""
 
 
 @dataclass
@@ -32,13 +35,14 @@ def read_rows(stream: Ahead, layout: Layout, text_at: int) -> Iterator[Raw]:
     """Both ways read a regular row alike, so it does not matter where a chunk ends."""
     skipped = Counter({"title rows": layout.title_rows})
     origin = Origin(SEPARATORS[layout.separator], grid=True, skipped=skipped)
-    line, short, first_short = layout.lines_before, 0, 0
+    line, rows, short, first_short = layout.lines_before, 0, 0, 0
     if not stream.peek(1):
         yield Raw(pl.DataFrame(schema=layout.schema), origin)
     while stream.peek(1):
         data = stream.peek(raw.CHUNK_BYTES)
         size, used = regular_records(data, layout.separator, len(layout.names))
-        table = _read_regular(memoryview(data)[:size], layout, text_at) if size else None
+        is_dense = size and used * len(layout.names) <= size + _SPARE_CELLS  # not blank lines
+        table = _read_regular(memoryview(data)[:size], layout, text_at) if is_dense else None
         del data
         if table is not None:
             stream.skip(size)
@@ -46,8 +50,9 @@ def read_rows(stream: Ahead, layout: Layout, text_at: int) -> Iterator[Raw]:
             yield Raw(table, origin)
             continue
         lines = Lines(stream, raw.CHUNK_BYTES // 4 + 1)
-        table, damaged, ended_early, used = _read_irregular(lines, layout, text_at)
+        table, damaged, ended_early, used = _read_irregular(lines, layout, text_at, skipped)
         stream.skip(lines.size(used))
+        check_cells(rows := rows + table.height, table.width, stream.passed)
         if ended_early:
             short, first_short = short + len(ended_early), first_short or line + ended_early[0]
         yield Raw(table, origin, damaged={row: line + at for row, at in damaged.items()})
@@ -86,7 +91,7 @@ def _may_be_merged(table: pl.DataFrame, separator: str, text_at: int) -> bool:
 
 
 def _read_irregular(
-    lines: Lines, layout: Layout, text_at: int
+    lines: Lines, layout: Layout, text_at: int, skipped: Counter[str]
 ) -> tuple[pl.DataFrame, dict[int, int], list[int], int]:
     """Read record by record, so that a broken one costs no other.
 
@@ -96,7 +101,11 @@ def _read_irregular(
     rows: list[list[str]] = []
     damaged, short = {}, []
     at, stretch = 0, len(lines.texts)
-    while at < stretch and len(rows) < raw.CHUNK_ROWS:
+    while at < stretch and len(rows) < min(raw.CHUNK_ROWS, _SPARE_CELLS // width):
+        if not lines.texts[at].strip("\r\n"):
+            skipped["empty rows"] += 1
+            at += 1
+            continue
         cells, used = read_record(lines, at, separator, width, text_at)
         if cells and len(cells) == text_at + 1 < width and lines.has(at + used):
             # A line break in an unquoted text leaves two rows that make one together.

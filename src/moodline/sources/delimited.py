@@ -11,8 +11,8 @@ import polars as pl
 from moodline.options import Options
 from moodline.sources import header, raw
 from moodline.sources.ahead import Ahead
-from moodline.sources.csv_records import MAX_CELL
 from moodline.sources.csv_rows import SEPARATORS, Layout, read_rows
+from moodline.sources.limits import MAX_CELL
 from moodline.sources.raw import Origin, Raw, distinct_names
 
 _HEAD = 1_000_000

@@ -3,6 +3,7 @@
 import glob
 import logging
 import re
+from collections.abc import Iterator
 from pathlib import Path, PurePath
 
 from moodline.errors import MoodlineError
@@ -16,6 +17,12 @@ PACKED = {".gz", ".bz2", ".xz"}
 
 _SUFFIXES = TABLES | JSON | PACKED | {".txt", ".parquet", ".xlsx", ".xls", ".ods", ".zip"}
 _ARCHIVE_POSTS = re.compile(r"(note-)?tweets?(-part\d+)?\.js")
+_RESULTS = [
+    ("summary.json", "report.html"),
+    ("comparison.json", "comparison.html"),
+    ("model.json", "words.json"),
+    ("model.json", "tokenizer.json"),
+]
 _NOT_POSTS = re.compile(r"(^|/)([.]|~\$|__MACOSX|(readme|licen[cs]e)[^/]*$)", re.IGNORECASE)
 
 
@@ -24,13 +31,7 @@ def expand(name: str | PurePath) -> list[Path]:
     path = Path(name).expanduser()
     if path.is_dir():
         inside = [file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file()]
-        # A result that was saved among the posts is not more posts.
-        results = tuple(
-            name[: -len("summary.json")]
-            for name in inside
-            if name.endswith("/summary.json")
-            and name.replace("summary.json", "report.html") in inside
-        )
+        results = tuple(_results(inside))
         found = [path / file for file in with_posts(inside) if not file.startswith(results)]
         if not found:
             raise MoodlineError(f"The folder {name} holds no file of posts.")
@@ -43,12 +44,23 @@ def expand(name: str | PurePath) -> list[Path]:
     return [file for match in matches for file in expand(match)]
 
 
+def _results(names: list[str]) -> Iterator[str]:
+    """The folders that moodline wrote: a result that was saved among posts is not more posts."""
+    present = set(names)
+    for folder in {name[: name.rfind("/") + 1] for name in names} - {""}:
+        if any(all(folder + mark in present for mark in marks) for marks in _RESULTS):
+            yield folder
+
+
 def with_posts(names: list[str]) -> list[str]:
-    """An account archive has many scripts, direct messages among them; only its posts are read."""
+    """An account archive has many files, messages and likes among them; only its posts are read."""
     names = sorted(name for name in names if not _NOT_POSTS.search(name))
     archive = [name for name in names if _ARCHIVE_POSTS.fullmatch(PurePath(name).name)]
     suffixes = _SUFFIXES - {".js"} if archive else _SUFFIXES
-    is_account = any(PurePath(name).name == "manifest.js" for name in names)
+    present = {PurePath(name).name for name in names}
+    if is_mastodon := {"outbox.json", "actor.json"} <= present:
+        archive += [name for name in names if PurePath(name).name == "outbox.json"]
+    is_account = is_mastodon or "manifest.js" in present
     others = (
         [] if is_account else [name for name in names if PurePath(name).suffix.lower() in suffixes]
     )

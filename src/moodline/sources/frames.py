@@ -8,15 +8,26 @@ import polars as pl
 
 from moodline.errors import MoodlineError
 from moodline.sources import raw
+from moodline.sources.limits import Expansion, check_width
 from moodline.sources.raw import Origin, Raw, distinct_names, series
 
+_LEAST_ROW = 16
 
-def read_parquet(path: Path) -> Iterator[Raw]:
+
+def read_parquet(path: Path, expansion: Expansion) -> Iterator[Raw]:
     origin = Origin("Parquet")
     try:
         file = pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
-        for start in range(0, file.select(pl.len()).collect().item() or 1, raw.CHUNK_ROWS):
-            yield Raw(_flat(file.slice(start, raw.CHUNK_ROWS).collect()), origin)
+        check_width(len(file.collect_schema()))
+        rows = file.select(pl.len()).collect().item()
+        expansion.add(rows * _LEAST_ROW, "save it as CSV")
+        for start in range(0, rows or 1, raw.CHUNK_ROWS):
+            table = _flat(file.slice(start, raw.CHUNK_ROWS).collect())
+            # A text that is stored once may stand in any number of rows.
+            texts = pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String).str.len_bytes()
+            sizes = table.select(texts.cast(pl.Int64).sum())
+            expansion.add(sum(size.item() for size in sizes), "save it as CSV")
+            yield Raw(table, origin)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise MoodlineError(f"The Parquet is damaged: {str(error).splitlines()[0]}") from None
 

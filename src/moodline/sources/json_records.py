@@ -1,6 +1,6 @@
 """JSON records as chunks of tables: one table for each run of records in the same format."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
 
@@ -9,10 +9,12 @@ from moodline.options import Options
 from moodline.sources import json_values, raw
 from moodline.sources.ahead import Ahead
 from moodline.sources.formats import ORDINARY, Format, recognise, value_at
+from moodline.sources.limits import MAX_NESTING, check_cells, check_width
 from moodline.sources.payloads import Event, Record, posts_in
-from moodline.sources.raw import Origin, Raw, check_width, distinct_names, series, side_by_side
+from moodline.sources.raw import Origin, Raw, distinct_names, series, side_by_side
 
 _DEPTH = 3
+_NESTED = {dict, list}
 _CELLS_A_ROW = 50
 """On average; a chunk of wider records has fewer."""
 
@@ -27,6 +29,7 @@ class _Run:
     rows: list[Record] = field(default_factory=list)
     damaged: dict[int, int] = field(default_factory=dict)
     deletions: list[str] = field(default_factory=list)
+    earlier_rows: int = 0
 
     def add(self, row: Record) -> None:
         if not row.keys() <= self.keys.keys():
@@ -34,7 +37,10 @@ class _Run:
             check_width(len(self.keys))
         self.rows.append(row)
 
-    def chunk(self) -> Raw:
+    def chunk(self, size: int) -> Raw:
+        """`size` is the file's bytes so far."""
+        self.earlier_rows += len(self.rows)
+        check_cells(self.earlier_rows, len(self.keys), size)
         columns = [
             series([row.get(key) for row in self.rows]).alias(name)
             for key, name in zip(self.keys, distinct_names(list(self.keys)), strict=True)
@@ -54,29 +60,30 @@ def read_json(stream: Ahead, options: Options) -> Iterator[Raw]:
         size = len(run.rows) * max(1, len(run.keys) // _CELLS_A_ROW)
         if size >= raw.CHUNK_ROWS or stream.passed - begun > raw.CHUNK_BYTES:
             begun = stream.passed
-            yield run.chunk()
+            yield run.chunk(stream.passed)
         if isinstance(record, Event):
             first.origin.skipped["events that are not posts"] += 1
             first.origin.long_texts += [record.long_text] if record.long_text else []
             run.deletions += [record.deleted] if record.deleted else []
             continue
-        if record is None:
-            run.damaged[len(run.rows)], first_broken = line, first_broken or line
-            run.add({})
-            continue
-        if (keys := tuple(record)) not in by_keys:
-            by_keys[keys] = recognise(partial(_has, record))
-        found = by_keys[keys]
-        if found is not run.kind and found is not ORDINARY:
-            if run.kind is not ORDINARY:
-                yield run.chunk()
-                run = _Run()
-            run.kind = found
-        kind = run.kind
-        run.add(_flat(record, _DEPTH) if kind is ORDINARY else _picked(record, kind, chosen))
+        row = None
+        if record is not None:
+            if (keys := tuple(record)) not in by_keys:
+                by_keys[keys] = recognise(partial(_has, record))
+            found = by_keys[keys]
+            if found is not run.kind and found is not ORDINARY:
+                if run.kind is not ORDINARY:
+                    yield run.chunk(stream.passed)
+                    run = _Run()
+                run.kind = found
+            kind = run.kind
+            row = _flat(record, _DEPTH) if kind is ORDINARY else _picked(record, kind, chosen)
+        if row is None or _is_too_deep(row):
+            run.damaged[len(run.rows)], first_broken, row = line, first_broken or line, {}
+        run.add(row)
     if first_broken and not first.keys:
         raise MoodlineError(f"The JSON on line {first_broken} is broken or cut off.")
-    yield run.chunk()
+    yield run.chunk(stream.passed)
 
 
 def _records(stream: Ahead) -> Iterator[tuple[int, Record | Event | None]]:
@@ -89,6 +96,20 @@ def _records(stream: Ahead) -> Iterator[tuple[int, Record | Event | None]]:
             raise
         except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
             yield line, None
+
+
+def _is_too_deep(row: Record) -> bool:
+    level: Collection[object] = row.values()
+    for _ in range(MAX_NESTING):
+        if _NESTED.isdisjoint(map(type, level)):
+            return False
+        lists = (
+            each.values() if isinstance(each, dict) else each
+            for each in level
+            if isinstance(each, dict | list)
+        )
+        level = [item for items in lists for item in items]
+    return True
 
 
 def _has(record: Record, path: str) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from moodline.errors import MoodlineError
-from moodline.sources import ahead
+from moodline.sources import ahead, limits
 from moodline.sources.ahead import Ahead
 from moodline.sources.payloads import LISTS
 
@@ -23,6 +23,8 @@ _PAGE = re.compile(rf'\{{\s*(?:"[^"]*"\s*:[^{{}}\[\],]*,\s*)*"(?:{"|".join(LISTS
 _ITEM = re.compile(r"[\s,]*(?=\{)")
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _FAILURES = (ValueError, RecursionError)
+_MARKS = ",[{"
+"""About one of these stands before each value."""
 _HEAD = 16 * 2**20
 _MARGIN = 256
 """Characters: more than any indentation, number or first key has."""
@@ -41,7 +43,8 @@ def values(stream: Ahead) -> Iterator[tuple[int, Any]]:
         raise MoodlineError("The JSON holds rows with no column names. Save it as records.")
     if not head.startswith("[", at) and re.search(r'\n\{ ?"', head):
         return _by_line(stream)
-    return _by_value("", at, codecs.iterdecode(stream, "utf-8", "replace"))
+    text = codecs.iterdecode(stream, "utf-8", "replace")
+    return _by_value("", at, text, is_document=head.startswith("{", at))
 
 
 def _by_line(stream: Ahead) -> Iterator[tuple[int, Any]]:
@@ -58,8 +61,13 @@ def _by_line(stream: Ahead) -> Iterator[tuple[int, Any]]:
                     yield from ((number, value) for _, value in found)
 
 
-def _by_value(text: str, at: int, rest: Iterator[str]) -> Iterator[tuple[int, Any]]:
-    """`text` is a window, which moves on through `rest` and grows until a value fits in it."""
+def _by_value(
+    text: str, at: int, rest: Iterator[str], is_document: bool = False
+) -> Iterator[tuple[int, Any]]:
+    """`text` is a window, which moves on through `rest` and grows until a value fits in it.
+
+    With `is_document`, the first value is no item of an array, and may well be the whole file.
+    """
     line, counted, is_all = 1, 0, False
     while True:
         at = _BETWEEN.match(text, at).end() if at < len(text) else at  # type: ignore[union-attr]
@@ -67,11 +75,7 @@ def _by_value(text: str, at: int, rest: Iterator[str]) -> Iterator[tuple[int, An
         if end > len(text) - _MARGIN and not is_all:
             done = max(0, min(at, len(text)) - _MARGIN)
             line, counted = line + text.count("\n", counted, done), max(0, counted - done)
-            more, wanted = [text[done:]], 3 * (len(text) - done) + 1
-            while wanted > 0 and (piece := next(rest, None)):
-                more.append(piece)
-                wanted -= len(piece)
-            text, at, is_all = "".join(more), at - done, wanted > 0
+            (text, is_all), at = _grown(text[done:], rest, is_document), at - done
             continue
         if at >= len(text):
             return
@@ -79,7 +83,24 @@ def _by_value(text: str, at: int, rest: Iterator[str]) -> Iterator[tuple[int, An
         if value is BROKEN:
             yield from ((line, post) for post in _before_the_break(text, at))
         yield line, value
-        at = end
+        at, is_document = end, False
+
+
+def _grown(text: str, rest: Iterator[str], is_document: bool) -> tuple[str, bool]:
+    """Four times the text, or as much as the limits allow, and whether that is all there is."""
+    pieces, size, marks = [text], len(text), 0
+    wanted = 4 * size + 1
+    if not is_document:
+        limits.check_record(size)
+        wanted = min(wanted, limits.MAX_RECORD)
+    elif size > _HEAD:
+        wanted, marks = limits.MAX_DOCUMENT, sum(map(text.count, _MARKS))
+    while size < wanted and (piece := next(rest, None)):
+        pieces.append(piece)
+        size += len(piece)
+        if marks:
+            limits.check_document(size, marks := marks + sum(map(piece.count, _MARKS)))
+    return "".join(pieces), size < wanted
 
 
 def _value_at(text: str, at: int, is_all: bool) -> tuple[Any, int]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from moodline.errors import MoodlineError
+from moodline.sources.activities import as_status, is_activity
 from moodline.sources.jetstream_events import read_event
 
 COLLECTION_FORMAT = 1
@@ -12,7 +13,18 @@ REFERENCES = ("referenced_posts", "referenced_tweets")
 
 Record = dict[str, Any]
 
-LISTS = ("data", "posts", "statuses", "tweets", "feed", "results", "items", "records", "rows")
+LISTS = (
+    "data",
+    "posts",
+    "statuses",
+    "tweets",
+    "feed",
+    "results",
+    "items",
+    "records",
+    "rows",
+    "orderedItems",
+)
 _NOTICES = {"limit", "warning", "disconnect", "scrub_geo", "status_withheld", "errors", "meta"}
 
 
@@ -37,6 +49,8 @@ def posts_in(value: Any) -> Iterator[Record | Event]:
         yield _jetstream(value)
     elif value.get("type") == "mock_tweet":  # an Apify actor's filler for an empty search
         yield Event()
+    elif "actor" in value and is_activity(value):
+        yield as_status(value) or Event()
     elif "noteTweet" in value:
         yield Event(long_text=value["noteTweet"]["core"]["text"])
     elif "uri" in value and isinstance(value.get("value"), dict):  # Bluesky's listRecords

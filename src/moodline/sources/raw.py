@@ -8,10 +8,9 @@ from typing import Any
 
 import polars as pl
 
-from moodline.errors import MoodlineError
 from moodline.sources.formats import Format
+from moodline.sources.limits import check_width
 
-MAX_COLUMNS = 5_000
 CHUNK_ROWS = 65_536
 CHUNK_BYTES = 16 * 2**20
 """Of a file's text."""
@@ -58,17 +57,14 @@ def side_by_side(columns: list[pl.Series], height: int) -> pl.DataFrame:
     return pl.DataFrame(columns or None, height=height)
 
 
-def check_width(columns: int) -> None:
-    if columns > MAX_COLUMNS:
-        raise MoodlineError(f"It has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
-
-
 def distinct_names(header: Sequence[object]) -> list[str]:
     """Column names with none blank, repeated, or such that Polars would take it for a pattern."""
     check_width(len(header))
     names: dict[str, None] = {}
     for position, cell in enumerate(header, 1):
-        name = str("" if cell is None else cell).strip().lstrip("^*") or f"column_{position}"
+        name = (
+            _whole(str("" if cell is None else cell)).strip().lstrip("^*") or f"column_{position}"
+        )
         while name in names:
             name += f"_{position}"
         names[name] = None
@@ -87,8 +83,12 @@ def series(values: list[Any], as_text: bool = False) -> pl.Series:
     try:
         return pl.Series(values, dtype=pl.String)
     except UnicodeEncodeError:
-        # Half an emoji, left where an API cut the text.
-        return pl.Series([value and value.encode(errors="ignore").decode() for value in values])
+        return pl.Series([value and _whole(value) for value in values])
+
+
+def _whole(text: str) -> str:
+    """Without half an emoji, left where an API cut the text."""
+    return text.encode(errors="ignore").decode()
 
 
 def _as_text(value: object) -> str:

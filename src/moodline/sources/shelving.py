@@ -24,6 +24,7 @@ from moodline.sources.filler import only_records
 from moodline.sources.finding import STDIN
 from moodline.sources.formats import OWN
 from moodline.sources.frames import read_frame
+from moodline.sources.limits import check_posts
 from moodline.sources.raw import Origin, Raw, sliced
 from moodline.sources.shielding import unshielded
 from moodline.sources.source import Conversion, Source, sum_up
@@ -163,6 +164,7 @@ class _Table:
             if isinstance(error, NoColumnError) and raw.format is None:  # all chunks are alike
                 raise MoodlineError(refusal) from None
             return
+        check_posts(posts["text"], shelved.source.name, sum(shelved.rows[: survey.place]))
         self.shelf[f"{shelved.name}-{survey.place}.posts"] = posts
         shelved.sizes[survey.place] = int(posts.estimated_size()) + _VIEWS * posts.height
 

@@ -2,8 +2,6 @@
 
 from collections import Counter
 
-import fastexcel
-
 from moodline.errors import MoodlineError
 from moodline.options import Options
 from moodline.sources import header
@@ -12,6 +10,8 @@ from moodline.sources.raw import Origin, Raw, distinct_names
 
 def read_workbook(data: bytes, options: Options) -> list[Raw]:
     """Every sheet that has a text column, or the one that the user named."""
+    import fastexcel
+
     try:
         book = fastexcel.read_excel(data)
         if options.sheet and options.sheet not in book.sheet_names:
