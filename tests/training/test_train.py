@@ -205,3 +205,9 @@ def test_evaluating_on_the_training_file_is_called_out(labelled, tmp_path, caplo
     moodline.train(tmp_path / "labelled.csv", "svm", tmp_path / "model")
     moodline.evaluate(tmp_path / "labelled.csv", tmp_path / "model")
     assert "was trained on this file" in caplog.text
+
+
+def test_the_built_in_model_is_tried_on_a_sample_of_many_posts(labelled, monkeypatch):
+    monkeypatch.setattr("moodline.training.train.MOST_COMPARED", 20)
+    quality = moodline.train(labelled(), "svm").manifest["quality"]
+    assert (quality["n"], quality["built_in"]["n"]) == (33, 20)

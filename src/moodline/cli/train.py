@@ -39,7 +39,8 @@ def train(
             + ("" if int8["kept"] else " That loses too much, so the full weights are kept.")
         )
     if built_in := quality.get("built_in"):
-        terminal.say(f"The built-in model's macro F1 there: {100 * built_in['macro_f1']:.1f}.")
+        where = "there" if built_in["n"] == quality["n"] else f"on {built_in['n']:,} of them"
+        terminal.say(f"The built-in model's macro F1 {where}: {100 * built_in['macro_f1']:.1f}.")
         if quality["recommended"] == "default":
             terminal.say("This model did not beat it, so we recommend --model default.")
     terminal.say(f"Wrote {output}.")

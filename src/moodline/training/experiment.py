@@ -149,9 +149,9 @@ class Experiment:
             write_table(scores, kept)
         return scores
 
-    def test(self, model: Model) -> Outcome:
+    def test(self, model: Model, posts: pl.DataFrame | None = None) -> Outcome:
         """Score the tested posts as a user would. The model may spell the classes its own way."""
-        posts, classes = self.tested, self.learner.corpus.classes
+        posts, classes = self.tested if posts is None else posts, self.learner.corpus.classes
         if not (names := matching(model.classes, classes)):
             raise MoodlineError(f"Its classes, {', '.join(model.classes)}, are not these posts'.")
         model.predict(["a"])

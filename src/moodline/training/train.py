@@ -5,7 +5,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
+import polars as pl
+
 from moodline.errors import MoodlineError
+from moodline.evaluation.evaluate import measure
 from moodline.evaluation.labels import matching
 from moodline.models.loading import load
 from moodline.models.protocol import SENTIMENTS
@@ -17,6 +21,9 @@ from moodline.training.settings import divide
 from moodline.training.trained import Trained, check_folder
 
 log = logging.getLogger(__name__)
+
+MOST_COMPARED = 5000
+"""Held-out posts for the built-in model, which may be far slower than the trained one."""
 
 
 def train(
@@ -44,21 +51,27 @@ def train(
     )
     experiment.announce([recipe])
     with experiment.resumable(folder) as resumable:
-        model = cast(Trained, resumable.run(recipe).model)
-        _beside_built_in(model, experiment)
+        outcome = resumable.run(recipe)
+        model = cast(Trained, outcome.model)
+        _beside_built_in(model, outcome.scores, experiment)
         if folder:
             model.save(folder)
     return model
 
 
-def _beside_built_in(model: Trained, experiment: Experiment) -> None:
+def _beside_built_in(model: Trained, scores: pl.DataFrame, experiment: Experiment) -> None:
     """Say so if the built-in model, which needs no labels, does better on the same posts."""
     if not matching(SENTIMENTS, model.classes):
         return
-    ours, theirs = model.manifest["quality"], experiment.test(load("default")).quality
+    rows = np.sort(np.random.default_rng(0).permutation(scores.height)[:MOST_COMPARED])
+    posts = experiment.tested[rows]
+    ours = measure(posts["label"], scores[rows], model.classes)
+    theirs = experiment.test(load("default"), posts).quality
     is_better = theirs["macro_f1"] > ours["macro_f1"]
-    ours["built_in"] = {name: theirs[name] for name in ("accuracy", "macro_f1")}
-    ours["recommended"] = "default" if is_better else model.name
+    model.manifest["quality"] |= {
+        "built_in": {name: theirs[name] for name in ("accuracy", "macro_f1", "n")},
+        "recommended": "default" if is_better else model.name,
+    }
     if is_better:
         log.warning(
             "This model did not beat the built-in one on the held-out posts (macro-F1 %.1f against "
