@@ -38,7 +38,7 @@ def with_head(name: str, work_dir: Path, texts: list[str]) -> str:
     model = transformers.AutoModelForSequenceClassification.from_pretrained(
         name, id2label=dict(enumerate(SENTIMENTS)), ignore_mismatched_sizes=True
     )
-    head = [each for each in model.modules() if isinstance(each, torch.nn.Linear)][-1]
+    (head,) = (each for each in model.modules() if getattr(each, "out_features", 0) == 3)
     seen, posts = [], sorted(texts[-HEAD_POSTS:], key=len)
     head.register_forward_pre_hook(lambda _, given: seen.append(given[0]))
     with torch.no_grad():
