@@ -14,7 +14,8 @@ from sklearn.linear_model import Ridge
 
 import moodline
 from benchmarks.timing import Row, arguments, print_table, rates
-from moodline.models.protocol import SENTIMENTS
+from moodline.models.classes import rank
+from moodline.models.protocol import SENTIMENTS, Model
 
 BERT = "google-bert/bert-base-uncased"
 HEAD_POSTS, TIMED_POSTS, PEER_POSTS = 400, 300, 100
@@ -71,10 +72,10 @@ def pipeline(name: str, device: str, **settings: int) -> Callable[[list[str]], p
 
 
 def operations(name: str, texts: list[str]) -> float:
-    """Multiplications and additions in the large layers of a whole encoder, for a mean post."""
+    """Multiplications and additions for a mean post, in the layers that run for every token."""
     config = transformers.AutoConfig.from_pretrained(name)
     tokens = transformers.AutoTokenizer.from_pretrained(name)(texts)["input_ids"]
-    weights = 12 * config.hidden_size**2 * config.num_hidden_layers
+    weights = 12 * config.hidden_size**2 * (config.num_hidden_layers - 1)
     return 2 * weights * float(np.mean([len(each) for each in tokens]))
 
 
@@ -84,8 +85,15 @@ def rows(texts: list[str], options: argparse.Namespace) -> list[Row]:
     models = {each: moodline.load(name, device="cpu", precision=each) for each in (None, "int8")}
     runs = {each: (model.predict, timed) for each, model in models.items()}
     rate = rates(runs | {"peer": (pipeline(name, "cpu"), timed[:PEER_POSTS])}, options.rounds)
-    exact = moodline.load(name, device="cpu", precision="float32").predict(checked)
-    usual = "bfloat16" if "bfloat16" in models[None].version else "float32"
+    checked = sorted(checked, key=len)
+    theirs = list(map(_meaning, pipeline(name, "cpu", batch_size=16)(checked)["label"]))
+
+    def same(model: Model) -> str:
+        ours = map(_meaning, model.predict(checked)["label"].fill_null(""))
+        share = np.mean([one == other for one, other in zip(ours, theirs, strict=True)])
+        return f"{share:.1%} of {len(checked):,} labels are the pipeline's"
+
+    usual = "bfloat16" if "bfloat16" in models[None].version else "float32 (no bfloat16 here)"
     return [
         Row(
             f"`{Path(options.bert).name}` through `--model`, {each or usual}",
@@ -94,12 +102,14 @@ def rows(texts: list[str], options: argparse.Namespace) -> list[Row]:
             rate[each],
             rate["peer"],
             operations(name, timed),
-            agreement(models[each].predict(checked), exact, "in float32")
-            if each or usual != "float32"
-            else "this processor has no bfloat16",
+            same(models[each]),
         )
         for each, target in ((None, 6), ("int8", 12))
     ]
+
+
+def _meaning(label: str) -> int | str:
+    return label if (found := rank(label)) is None else found
 
 
 def posts(data_dir: Path, names: str = "*", split: str | None = None) -> list[str]:
