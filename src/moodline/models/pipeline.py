@@ -14,9 +14,9 @@ from moodline.models.preparation import BASIC, prepare, with_content
 from moodline.posts import parts
 from moodline.posts.repair import repair
 from moodline.posts.table import Status
+from moodline.sources.limits import MAX_CHARACTERS
 from moodline.sources.raw import series
 
-MAX_CHARACTERS = 1_000_000
 _STATUSES = (Status.EMPTY.value, Status.LANGUAGE.value, Status.SCORED.value)
 
 Matrix = NDArray[np.float32]
