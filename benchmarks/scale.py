@@ -169,7 +169,7 @@ def main() -> None:
     parser.add_argument("--model", default="fast")
     parser.add_argument("--formats", default=FORMATS)
     parser.add_argument("--posts", type=int, nargs="+", default=[1_000_000, 10_000_000])
-    parser.add_argument("--trial-posts", type=int, default=400_000, help="for kill and ray")
+    parser.add_argument("--trial-posts", type=int, default=200_000, help="for kill and ray")
     options = parser.parse_args()
     logging.disable(logging.WARNING)
     with tempfile.TemporaryDirectory() as folder:

@@ -127,6 +127,11 @@ def test_damaged_json_reads_alike_wherever_it_is_cut(tmp_path_factory, start, pi
     assert_read_alike(path, 3, size)
 
 
+def test_a_line_of_spaces_is_an_empty_row_and_spaces_before_a_cell_are_kept(file):
+    posts = moodline.read(file("id,text,note\n1,Hi, a\n   \n2,Bye, b\n"))
+    assert posts.select("note", "status").rows() == [(" a", None), (" b", None)]
+
+
 def test_the_last_chunk_decides_how_the_first_ones_dates_are_read(file, small):
     days = ["01/02/2021"] * 6 + ["01/13/2021"]
     posts = moodline.read(file(written([["date", "text"], *([day, "Hi"] for day in days)])))

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from moodline.errors import MoodlineError
-from moodline.models.pipeline import as_series
 from moodline.models.protocol import Model
 from moodline.posts.partition import Parts
 from moodline.posts.table import WAITING
@@ -91,7 +90,6 @@ def score_distinct(posts: StoredParts, model: Scorer, known: Parts | None) -> tu
 
 def _first_of_each(posts: pl.DataFrame) -> pl.DataFrame:
     rows = posts.select("row", "text", "status").filter(WAITING).drop("status")
-    as_series(rows["text"])  # refuses a post that is too long before any is scored
     return rows.filter(pl.col("text").is_first_distinct())
 
 

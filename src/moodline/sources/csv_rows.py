@@ -102,7 +102,7 @@ def _read_irregular(
     damaged, short = {}, []
     at, stretch = 0, len(lines.texts)
     while at < stretch and len(rows) < min(raw.CHUNK_ROWS, _SPARE_CELLS // width):
-        if not lines.texts[at].strip("\r\n"):
+        if not lines.texts[at].strip(" \r\n"):
             skipped["empty rows"] += 1
             at += 1
             continue
