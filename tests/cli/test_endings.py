@@ -4,12 +4,14 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
 from moodline.models.pipeline import Pipeline
 
 MOODLINE = [sys.executable, "-m", "moodline"]
+SIGNALS = pytest.mark.skipif(os.name == "nt", reason="Windows signals only a whole console.")
 
 
 def test_with_nobody_reading_the_work_is_still_done(example, tmp_path):
@@ -47,17 +49,30 @@ def test_ctrl_c_while_scoring_leaves_no_half_result(command, file, monkeypatch, 
     assert list(source.parent.glob("[!.]*/[!.]*")) == []
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows sends Ctrl-C to a whole console only.")
-def test_ctrl_c_ends_the_review_page_with_its_status(example, tmp_path):
-    command = [*MOODLINE, "label", example, "-o", tmp_path, "-m", "fast", "--no-browser"]
-    with subprocess.Popen(
-        command,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
+def started(*arguments):
+    return subprocess.Popen(
+        [*MOODLINE, *arguments],
+        **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE),
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
-    ) as running:
+    )
+
+
+@SIGNALS
+def test_ctrl_c_ends_the_review_page_with_its_status(example, tmp_path):
+    with started("label", example, "-o", tmp_path, "-m", "fast", "--no-browser") as running:
         assert running.stdout.readline().startswith(b"Label at")
         running.send_signal(signal.SIGINT)
         out, notices = running.communicate()
     assert (running.returncode, out[:12]) == (0, b"Review: 0 of")
     assert b"Traceback" not in notices
+
+
+@SIGNALS
+def test_ctrl_c_ends_a_wait_for_standard_input():
+    with started("inspect", "-") as running:
+        running.stdin.write(b"More than a pipe holds\n" * 10_000)  # so it has begun to read
+        running.stdin.flush()
+        time.sleep(0.2)
+        running.send_signal(signal.SIGINT)
+        assert running.wait(60) == 130
+        assert running.stderr.read() == b""

@@ -65,6 +65,7 @@ def shelve(
     if not isinstance(item, Path):
         return _shelve([("table", read_frame(item))], prefix, shelf, options)
     piped = str(item) == STDIN
+    is_file = not piped and item.is_file()
     name = name or ("standard input" if piped else item.name)
     name = name.encode(errors="replace").decode()
     digest = hashlib.sha256()
@@ -76,7 +77,7 @@ def shelve(
 
     def chunks(stream: Ahead) -> files.Named:
         try:
-            yield from files.chunks(name, stream, options, item if item.is_file() else None)
+            yield from files.chunks(name, stream, options, item if is_file else None)
         except MoodlineError as error:
             raise MoodlineError(f"{name}: {error}") from None
 
@@ -84,7 +85,7 @@ def shelve(
         blocks = hashed(
             blocks_of(sys.stdin.buffer if piped else stack.enter_context(item.open("rb")))
         )
-        tables = _shelve(chunks(Ahead(blocks)), prefix, shelf, options)
+        tables = _shelve(chunks(Ahead(blocks)), prefix, shelf, options, is_file)
         deque(blocks, 0)
     for table in tables:
         table.source.sha256 = digest.hexdigest()
@@ -92,11 +93,17 @@ def shelve(
 
 
 def _shelve(
-    named: Iterable[tuple[str, Raw]], prefix: str, shelf: Shelf, options: Options
+    named: Iterable[tuple[str, Raw]],
+    prefix: str,
+    shelf: Shelf,
+    options: Options,
+    ahead: bool = False,
 ) -> list[Shelved]:
+    """A pipe is not read `ahead`: Ctrl-C could not stop another thread's wait for it."""
+    records = _records(named)
     tables: list[_Table] = []
     with progress("Reading", None) as advance, ThreadPoolExecutor(1) as beside:
-        for name, raw in _one_ahead(_records(named), beside):
+        for name, raw in _one_ahead(records, beside) if ahead else records:
             if not tables or tables[-1].origin is not raw.origin:
                 shelved = Shelved(f"{prefix}-{len(tables)}", Source(name, None))
                 tables.append(_Table(shelved, raw.origin, shelf, options))
