@@ -47,7 +47,7 @@ def test_a_file_that_is_one_object_may_be_larger_than_a_record(file, monkeypatch
     assert moodline.read(file(page, "a.json")).height == 3000
     with pytest.raises(MoodlineError, match="record is over the limit of 1 MiB"):
         moodline.read(file(f"[{page}]", "a.json"))
-    for name, value in {"MAX_DOCUMENT": 2**21, "MAX_VALUES": 5000}.items():
+    for name, value in {"MAX_DOCUMENT": 2**21, "MAX_DOCUMENT_VALUES": 5000}.items():
         with monkeypatch.context() as patch, pytest.raises(MoodlineError, match="as JSON Lines"):
             patch.setattr(limits, name, value)
             moodline.read(file(page, "a.json"))

@@ -23,13 +23,20 @@ def read_parquet(path: Path, expansion: Expansion) -> Iterator[Raw]:
         expansion.add(rows * _LEAST_ROW, "save it as CSV")
         for start in range(0, rows or 1, raw.CHUNK_ROWS):
             table = _flat(file.slice(start, raw.CHUNK_ROWS).collect())
-            # A text that is stored once may stand in any number of rows.
-            texts = pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String).str.len_bytes()
-            sizes = table.select(texts.cast(pl.Int64).sum())
-            expansion.add(sum(size.item() for size in sizes), "save it as CSV")
+            expansion.add(_text_bytes(table), "save it as CSV")
             yield Raw(table, origin)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise MoodlineError(f"The Parquet is damaged: {str(error).splitlines()[0]}") from None
+
+
+def _text_bytes(table: pl.DataFrame) -> int:
+    """A text that is stored once may stand in any number of rows, and counts in each."""
+    sizes = table.select(
+        pl.col(pl.String).str.len_bytes(),
+        pl.col(pl.Categorical, pl.Enum).cat.len_bytes(),
+        pl.col(pl.Binary).bin.size(),
+    )
+    return sum(int(column.cast(pl.Int64).sum()) for column in sizes)
 
 
 def _flat(table: pl.DataFrame) -> pl.DataFrame:

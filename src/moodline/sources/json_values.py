@@ -23,8 +23,6 @@ _PAGE = re.compile(rf'\{{\s*(?:"[^"]*"\s*:[^{{}}\[\],]*,\s*)*"(?:{"|".join(LISTS
 _ITEM = re.compile(r"[\s,]*(?=\{)")
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _FAILURES = (ValueError, RecursionError)
-_MARKS = ",[{"
-"""About one of these stands before each value."""
 _HEAD = 16 * 2**20
 _MARGIN = 256
 """Characters: more than any indentation, number or first key has."""
@@ -88,19 +86,24 @@ def _by_value(
 
 def _grown(text: str, rest: Iterator[str], is_document: bool) -> tuple[str, bool]:
     """Four times the text, or as much as the limits allow, and whether that is all there is."""
-    pieces, size, marks = [text], len(text), 0
+    pieces, size, values = [text], len(text), 0
     wanted = 4 * size + 1
     if not is_document:
-        limits.check_record(size)
+        limits.check_record(size, _count_values(text))
         wanted = min(wanted, limits.MAX_RECORD)
     elif size > _HEAD:
-        wanted, marks = limits.MAX_DOCUMENT, sum(map(text.count, _MARKS))
+        wanted, values = limits.MAX_DOCUMENT, _count_values(text)
     while size < wanted and (piece := next(rest, None)):
         pieces.append(piece)
         size += len(piece)
-        if marks:
-            limits.check_document(size, marks := marks + sum(map(piece.count, _MARKS)))
+        if values:
+            limits.check_document(size, values := values + _count_values(piece))
     return "".join(pieces), size < wanted
+
+
+def _count_values(text: str) -> int:
+    """Roughly, and without parsing it."""
+    return sum(map(text.count, ",[{"))
 
 
 def _value_at(text: str, at: int, is_all: bool) -> tuple[Any, int]:
@@ -130,7 +133,7 @@ def _before_the_break(text: str, at: int) -> Iterator[Any]:
 
 def _next_record(text: str, broken: int) -> int:
     """Where the record after a broken one starts: by its indentation, or by its first key."""
-    indent = text[text.rfind("\n", 0, broken) + 1 : broken]
+    indent = text[max(0, broken - _MARGIN) : broken].rpartition("\n")[2]
     if not indent.strip():
         following = re.compile(rf"\n{indent}(?=\{{)")
     else:

@@ -10,11 +10,9 @@ from moodline.errors import MoodlineError
 MAX_CHARACTERS = 1_000_000
 """Of a post."""
 MAX_CELL = 10_000_000
-MAX_RECORD = 64 * 2**20
-MAX_DOCUMENT = 512 * 2**20
+MAX_RECORD, MAX_RECORD_VALUES = 64 * 2**20, 5_000_000
+MAX_DOCUMENT, MAX_DOCUMENT_VALUES = 512 * 2**20, 30_000_000
 """Of a JSON file that is one object, and so is read in one piece."""
-MAX_VALUES = 30_000_000
-"""In such a file."""
 MAX_NESTING = 100
 MAX_COLUMNS = 5_000
 MAX_ARCHIVES = 2
@@ -35,16 +33,18 @@ def check_posts(texts: pl.Series, name: str, rows_before: int) -> None:
             )
 
 
-def check_record(size: int) -> None:
+def check_record(size: int, values: int = 0) -> None:
     if size >= MAX_RECORD:
         raise MoodlineError(f"A line or record is over the limit of {MAX_RECORD >> 20} MiB.")
+    if values > MAX_RECORD_VALUES:
+        raise MoodlineError(f"A JSON record is over the limit of {MAX_RECORD_VALUES:,} values.")
 
 
 def check_document(size: int, values: int) -> None:
-    if size >= MAX_DOCUMENT or values > MAX_VALUES:
+    if size >= MAX_DOCUMENT or values > MAX_DOCUMENT_VALUES:
         raise MoodlineError(
             f"It is one JSON object, over the limit of {MAX_DOCUMENT >> 20} MiB or "
-            f"{MAX_VALUES:,} values. Save it as JSON Lines, with a post on each line."
+            f"{MAX_DOCUMENT_VALUES:,} values. Save it as JSON Lines, with a post on each line."
         )
 
 
