@@ -95,10 +95,12 @@ class Spool:
         if known:
             shelves = shelves.without(_score_columns(model))
         firsts, self.new_texts = score_distinct(self._posts, model, known)
-        both = self._posts.map(
+        both: Parts = self._posts.map(
             lambda posts, scores: posts.with_columns(scores=spread(posts, scores).to_struct()),
             firsts,
         )
+        if not isinstance(self._work.engine, Local):
+            both = both.kept()  # the workers put the parts together, and this process only writes
         return (
             with_scores(
                 posts.drop("scores"), posts["scores"].struct.unnest(), others, model.signature
