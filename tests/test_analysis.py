@@ -187,8 +187,7 @@ def test_damaged_scores_are_made_again(asked, mine, tmp_path):
 def in_small_parts(patch):
     patch.setattr("moodline.study.stored.IN_MEMORY", 0)
     patch.setattr("moodline.study.stored._PART_BYTES", 1)
-    patch.setattr("moodline.evaluation.batches.BATCH", 200)
-    patch.setattr("moodline.study.samples._SLICE", 500)
+    patch.setattr("moodline.evaluation.batches.BATCH", 20)
 
 
 POSTS = invented(1500)

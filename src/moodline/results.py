@@ -45,7 +45,8 @@ def claimed(name: str | PathLike[str]) -> Iterator[Path]:
                 yield folder
             finally:
                 with suppress(OSError):  # on Windows, releasing it deletes it
-                    (own / _LOCK).unlink()
+                    if list(own.iterdir()) == [own / _LOCK]:
+                        (own / _LOCK).unlink()
     finally:
         with suppress(OSError):  # only if they are empty
             own.rmdir()

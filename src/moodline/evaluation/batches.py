@@ -23,6 +23,11 @@ def batches(keys: Keys, rows: Keys | None = None) -> Iterator[tuple[Keys, Keys]]
         yield (batch >> np.uint64(32)).astype(np.uint32), batch.astype(np.uint32)
 
 
+def slices(length: int) -> list[slice]:
+    """For a batch that one very common key made large."""
+    return [slice(start, start + 2 * BATCH) for start in range(0, max(length, 1), 2 * BATCH)]
+
+
 def runs(keys: Keys) -> tuple[Keys, Keys]:
     """Where each run of equal keys starts, and how long it is."""
     starts = np.flatnonzero(np.concatenate([[len(keys) > 0], keys[1:] != keys[:-1]]))

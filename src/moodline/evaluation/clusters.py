@@ -74,19 +74,16 @@ class Accounts:
     def find(cls, authors: pl.Series, label: Keys, classes: int) -> "Accounts | None":
         """None if no account wrote twice, or one wrote it all. A post with no author is alone."""
         numbers, named = account_numbers(authors), authors.is_not_null().arg_true().to_numpy()
-        count, repeaters, written = authors.null_count(), [], []
+        count, repeaters = authors.null_count(), []
         for account, rows in batches(numbers.drop_nulls().to_numpy(), named):
             sizes = runs(account)[1]
             count += len(sizes)
             rows, sizes = rows[np.repeat(sizes > 1, sizes)], sizes[sizes > 1]
             if len(rows):
-                account = np.repeat(np.arange(len(sizes), dtype=np.uint32), sizes)
-                repeaters.append((rows, account))
-                written.append(Tally(account, label[rows], (len(sizes), classes)).totals)
+                repeaters.append((rows, np.repeat(np.arange(len(sizes), dtype=np.uint32), sizes)))
         if count in (1, len(authors)):
             return None
-        whole = np.array([np.count_nonzero(label == each) for each in range(classes)])
-        return cls(count, repeaters, _likeness(np.concatenate(written), whole))
+        return cls(count, repeaters, _likeness(repeaters, label, classes))
 
     def are(self, tally: Tally) -> bool:
         """Whether the groups are the accounts under another name."""
@@ -105,17 +102,19 @@ def _squared_errors(counts: Numbers, shares: Numbers) -> Numbers:
     return np.asarray((counts * (1 - shares) ** 2 + others * shares**2) / _spread(shares))
 
 
-def _likeness(written: Numbers, whole: Labels) -> Numbers:
+def _likeness(repeaters: list[tuple[Keys, Keys]], label: Keys, classes: int) -> Numbers:
     """The mean agreement of pairs of posts, with each account weighted by how well it shows it."""
-    posts, shares = written.sum(axis=1), whole / whole.sum()
-    products = (written - posts[:, None] * shares) ** 2 / _spread(shares)
-    products -= _squared_errors(written, shares)
+    shares = np.array([np.count_nonzero(label == each) for each in range(classes)]) / len(label)
+    by_size = []
+    for rows, account in repeaters:
+        written = Tally(account, label[rows], (int(account[-1]) + 1, classes)).totals
+        posts = written.sum(axis=1, keepdims=True)
+        own = (written - posts * shares) ** 2 / _spread(shares) - _squared_errors(written, shares)
+        sizes, size = np.unique(posts[:, 0], return_inverse=True)
+        by_size.append(np.column_stack([sizes, sums(size, np.hstack([posts * (posts - 1), own]))]))
+    sizes, pairs, products = np.hsplit(np.concatenate(by_size), [1, 2])
     # The mean is made of these very accounts, which hides part of their spread.
-    seen = 1 - ((posts**2).sum() + whole.sum() - posts.sum()) / whole.sum() ** 2
-    of_size = np.bincount(posts.astype(np.intp))
-    [found] = of_size.nonzero()
-    products, sizes = sums(posts.astype(np.intp), products)[found], found[:, None]
-    pairs, likeness = of_size[sizes] * sizes * (sizes - 1.0), np.ones(len(whole))
+    seen, likeness = 1 - (pairs.sum() + len(label)) / len(label) ** 2, np.ones(classes)
     for _ in range(8):
         trust = 1 / (1 + (sizes - 1) * likeness) ** 2
         likeness = ((trust * products).sum(axis=0) / (trust * pairs).sum(axis=0) / seen).clip(0, 1)

@@ -1,6 +1,7 @@
 """An audit, lined up with grouped posts."""
 
 import logging
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
@@ -15,9 +16,12 @@ from moodline.labelling.matching import plain_ids
 from moodline.labelling.store import FILE
 from moodline.posts.table import counted
 from moodline.study.groups import Grouped, one_hot
-from moodline.study.stored import Stored
+from moodline.study.population import Population
 
 log = logging.getLogger(__name__)
+
+_COMPARED = 200_000
+"""The posts that an audit is set beside, to see whether chance can have drawn it."""
 
 AnyAudit: TypeAlias = "AuditInput | Audit"
 
@@ -36,20 +40,20 @@ def matched(audit: AnyAudit, table: pl.DataFrame) -> Audit:
     return found
 
 
-def match_stored(audit: AuditInput, scored: pl.DataFrame, stored: Stored) -> Audit:
-    """Where ids name the audited posts, the texts of the others stay on disk."""
+def match_among(audit: AuditInput, posts: Population) -> Audit:
+    """Where ids name the audited posts, a sample stands for the others, which stay on disk."""
     path = Path(audit).expanduser() if isinstance(audit, str | PathLike) else None
     listed = None if path and (path.is_dir() or path.name == FILE) else read_audit(audit)["id"]
+    table, stored = posts.table, posts.stored
     if listed is not None and not listed.has_nulls():
-        named = pl.concat(
-            plain_ids(part["id"]).is_in(listed.implode()) for part in stored.parts("id")
-        )
-        if named.any():
-            rows = named.arg_true()
-            places = rows.clear(scored.height).scatter(rows, range(len(rows)))
-            few = stored.take(rows, "id", "text").select(pl.all().gather(places))
-            return match_audit(audit, scored.hstack(few))
-    return match_audit(audit, scored.hstack(stored.select("id", "text")))
+        ids = (plain_ids(part["id"]) for part in stored.parts("id"))
+        named = pl.concat(each.is_in(listed.implode()) for each in ids).arg_true()
+        if len(named):
+            rows = pl.concat([named, posts.draw(posts.scored, _COMPARED)]).unique().sort()
+            found = match_audit(audit, table[rows].hstack(stored.take(rows, "id", "text")))
+            places = rows.clear(table.height).scatter(rows, np.arange(len(rows)))
+            return replace(found, labels=found.labels.cast(pl.Categorical).gather(places))
+    return match_audit(audit, table.hstack(stored.select("id", "text")))
 
 
 def audit_labels(audit: AnyAudit, table: pl.DataFrame) -> pl.Series:

@@ -84,10 +84,11 @@ def _accounts(grouped: pl.DataFrame, column: str) -> pl.Series:
     """The keys that stand for one account each, as display names and biographies do."""
     if spelling(column) in map(spelling, ["author", *USUAL["author"]]):
         return grouped["key"].unique()
-    pairs = grouped.drop_nulls("author").unique(["key", "author"])
-    own = pairs.filter(pl.col("key").is_unique())
+    author, named = pl.col("author"), grouped.lazy().drop_nulls("author")
+    keys = named.group_by("key").agg(author.min(), last=author.max()).collect(engine="streaming")
+    own = keys.filter(author == pl.col("last"))
     # A rare vaccine may have one author by chance, and one account may write of many.
-    personal = 2 * own.height > pairs["key"].n_unique() and own["author"].n_unique() > 1
+    personal = 2 * own.height > keys.height and own["author"].n_unique() > 1
     return own["key"] if personal else own["key"].clear()
 
 

@@ -28,20 +28,17 @@ class Population:
     def lean(cls, stored: Stored, classes: tuple[str, ...]) -> "Population":
         """With 26 bytes a post in memory. The classes are those of the Enum `label`."""
         lots, author = _lots(stored), account_numbers(stored.select("author").to_series())
-        label, status = (
-            pl.col("label").cast(pl.Enum(classes)),
-            pl.col("status").cast(pl.Categorical),
-        )
+        label = pl.col("label").cast(pl.Enum(classes))
+        status = pl.col("status").cast(pl.Categorical)
         table = stored.select("time", "date_only", "echo", label, status)
         return cls(table.with_columns(author), stored, lots)
 
     def changed(self, columns: pl.DataFrame) -> "Population":
-        held = [
-            each.cast(self.table[each.name].dtype) for each in columns if each.name in self.table
-        ]
-        return replace(
-            self, table=self.table.with_columns(held), stored=self.stored.with_columns(columns)
-        )
+        """With these columns in place of those of their names."""
+        kinds = self.table.schema
+        held = [each.cast(kinds[each.name]) for each in columns if each.name in kinds]
+        stored = self.stored.with_columns(columns)
+        return replace(self, table=self.table.with_columns(held), stored=stored)
 
     @property
     def scored(self) -> pl.Series:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from moodline.evaluation.batches import slices
 from moodline.posts.table import SCORED
 from moodline.study.population import Population
 from moodline.study.typical import shown
@@ -12,7 +13,6 @@ PER_CLASS = 5
 MOST_BYTES = 2_500_000
 """Of all the drawn posts, as a page would hold them."""
 _MARKUP = 120
-_SLICE = 100_000
 
 
 def draw(posts: Population, kinds: Mapping[str, pl.Series], show_handles: bool) -> pl.DataFrame:
@@ -44,9 +44,9 @@ def draw(posts: Population, kinds: Mapping[str, pl.Series], show_handles: bool) 
 def _first(rows: pl.DataFrame) -> pl.DataFrame:
     """The first texts of each group and label, with their `turn`."""
     kept, cell, text = rows.clear().with_columns(turn=pl.lit(0, int)), ["group", "label"], "text"
-    for some in rows.iter_slices(_SLICE):
+    for part in slices(rows.height):
         last = kept.filter(turn=PER_CLASS - 1).select(*cell, last=text)
-        some = some.filter(SCORED).drop_nulls("group").join(last, cell, "left")
+        some = rows[part].filter(SCORED).drop_nulls("group").join(last, cell, "left")
         some = some.filter((pl.col(text) <= pl.col("last")).fill_null(True)).drop("last")
         both = pl.concat([kept.drop("turn"), some]).sort(text, "lot")
         both = both.filter(pl.struct(*cell, text).is_first_distinct())

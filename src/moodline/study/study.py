@@ -22,7 +22,7 @@ from moodline.study import (
     text_steps,
 )
 from moodline.study.accuracy import accuracy
-from moodline.study.audited import match_stored
+from moodline.study.audited import match_among
 from moodline.study.engagement import engagement, total
 from moodline.study.events import around_events
 from moodline.study.outside import series_by
@@ -60,7 +60,7 @@ def _shares(work: Work) -> None:
     if work.settings.audit is not None:
         chances = work.posts.stored.select(*work.score_columns[1:])
         work.posts = replace(work.posts, table=work.scored.hstack(chances))
-        work.audit = match_stored(work.settings.audit, work.scored, work.posts.stored)
+        work.audit = match_among(work.settings.audit, work.posts)
     work.tables["shares"] = table = work.shares()
     work.facts |= {"shares": _by_label(table), "lead": findings.lead(table), "audit": None}
     if work.audit:
@@ -192,6 +192,7 @@ STEPS: dict[str, Callable[[Work], object]] = {
     "Finding topics": text_steps.find_topics,
     "Every post's words": text_steps.read_every_text,
     "Flagged posts": text_steps.flag_noise,
+    "Lengths": text_steps.measure_lengths,
     "Shares and accounts": _shares,
     "Time": _periods,
     "Topics' tables": text_steps.tabulate_topics,
@@ -200,7 +201,7 @@ STEPS: dict[str, Callable[[Work], object]] = {
     "Places": _places,
     "Groups": _breakdowns,
     "Engagement": _engagement,
-    "Words and lengths": text_steps.count_words,
+    "Words": text_steps.count_words,
     "Subjectivity": text_steps.judge_subjectivity,
     "Further models": _other_models,
     "Posts behind a click": _samples,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from moodline.evaluation.batches import BATCH, Keys, batches, runs
+from moodline.evaluation.batches import BATCH, Keys, batches, runs, slices
 
 WORDS = 1 << 16
 """Words are known by a hash under this. Of two texts' words, one pair in 65,536 seems equal."""
@@ -43,7 +43,7 @@ def templates(bags: Bags) -> NDArray[np.int32]:
     first = np.arange(len(bags), dtype=np.int32)
     long = first[bags.sizes >= _FEWEST_WORDS]
     for band in _bands(bags, long):
-        alike = [_confirmed(bags, first, *batch) for batch in batches(band, long)]
+        alike = [_confirmed(bags, first, pairs) for pairs in _proposed(band, long)]
         if alike:
             _join(first, *np.concatenate(alike, axis=1))
     return first
@@ -65,11 +65,16 @@ def _bands(bags: Bags, voices: Keys) -> Iterator[Keys]:
     return iter(bands)
 
 
-def _confirmed(bags: Bags, first: Keys, buckets: Keys, voices: Keys) -> Keys:
-    """The voices that are like the first of their bucket, over those first ones."""
-    starts, lengths = runs(buckets)
-    pairs = np.array([voices, np.repeat(voices[starts], lengths)])
-    pairs = pairs[:, pairs[0] != pairs[1]]
+def _proposed(band: Keys, voices: Keys) -> Iterator[Keys]:
+    """Voices, over the first voice that has their number in this band."""
+    for buckets, some in batches(band, voices):
+        starts, lengths = runs(buckets)
+        pairs = np.array([some, np.repeat(some[starts], lengths)])
+        pairs = pairs[:, pairs[0] != pairs[1]]
+        yield from (pairs[:, part] for part in slices(pairs.shape[1]))
+
+
+def _confirmed(bags: Bags, first: Keys, pairs: Keys) -> Keys:
     sizes, groups = bags.sizes[pairs], first[pairs]
     near = (sizes.min(axis=0) >= _ALIKE * sizes.max(axis=0)) & (groups[0] != groups[1])
     pairs, sizes = pairs[:, near], sizes[:, near]

@@ -60,6 +60,10 @@ def flag_noise(work: Work) -> None:
     work.facts["text_sample"] = drawn if drawn < rows["scored"] else None
 
 
+def measure_lengths(work: Work) -> None:
+    work.tables |= lengths.tables(work.scored, work.handed_on.pop("lengths"))
+
+
 def tabulate_topics(work: Work) -> None:
     of_rows = work.handed_on.pop("topic").set(~work.posts.scored, None)
     listed, of_rows = topics.by_size(work.handed_on.pop("topics").table, of_rows)
@@ -96,7 +100,6 @@ def judge_aspects(work: Work) -> None:
 
 def count_words(work: Work) -> None:
     work.tables |= words.tables(work.sample, work.show_handles)
-    work.tables |= lengths.tables(work.scored, work.handed_on.pop("lengths"))
 
 
 def judge_subjectivity(work: Work) -> None:

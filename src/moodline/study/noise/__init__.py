@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from moodline.evaluation.batches import slices
 from moodline.options import listing
 from moodline.posts.table import Status
 from moodline.study import typical
@@ -97,16 +98,16 @@ def _examples(posts: Population, flags: pl.DataFrame, show_handles: bool) -> pl.
     sizes = np.bincount(same.drop_nulls().to_numpy())
     rows = flags.select("reason", "evidence", same=same, lot=posts.lots).with_row_index("row")
     rows = rows.with_columns(posts.table["time"])
-    chosen = []
-    for reason in REASONS:
-        flagged = rows["reason"].eq_missing(reason)
-        texts = same.filter(flagged).unique().to_frame("same")
-        texts = texts.with_columns(copies=sizes[texts["same"]])
-        texts = texts.filter(pl.col("copies") >= pl.col("copies").top_k(EXAMPLES).min())
-        own = rows.filter(flagged & same.is_in(texts["same"].implode())).join(texts, "same")
-        ranked = own.sort(-pl.col("copies"), "time", "lot", nulls_last=True)
-        chosen.append(ranked.filter(pl.col("same").is_first_distinct()).head(EXAMPLES))
-    top = pl.concat(chosen).select("row", "same", "copies", pl.col("reason", "evidence").cast(str))
+
+    def ranked(some: pl.DataFrame) -> pl.DataFrame:
+        some = some.drop_nulls("reason")
+        some = some.with_columns(copies=sizes[some["same"]])
+        some = some.sort("reason", -pl.col("copies"), "time", "lot", nulls_last=True)
+        some = some.filter(pl.struct("reason", "same").is_first_distinct())
+        return some.filter(pl.int_range(pl.len()).over("reason") < EXAMPLES)
+
+    top = ranked(pl.concat(ranked(rows[part]) for part in slices(rows.height)))
+    top = top.select("row", "same", "copies", pl.col("reason", "evidence").cast(pl.String))
     authors = [posts.table["author"].filter(same == each).drop_nulls() for each in top["same"]]
     top = top.with_columns(authors=pl.Series([it.n_unique() or None for it in authors], dtype=int))
     top = top.hstack(posts.stored.take(top["row"], "label", "time", "author", "id", "text"))

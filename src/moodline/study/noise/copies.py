@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from moodline.evaluation.batches import Keys, batches
+from moodline.evaluation.batches import Keys, batches, slices
 from moodline.study.noise.marks import Marks
 from moodline.study.population import Population
 from moodline.study.templates import WORDS, Bags, templates
@@ -13,6 +13,8 @@ FEWEST_COPIES = 5
 _LONG_ENOUGH = 8
 """Strangers write shorter texts alike by chance, so those count only within one account."""
 _OWN_WORDS, _OWN_SHARE = 2, 0.2
+_KEY = ["group", "label", "author"]
+"""A word that turns a shared headline's mood is an opinion, so moods are counted apart."""
 
 
 def copies(posts: Population, marks: Marks) -> pl.Series:
@@ -28,31 +30,47 @@ def copies(posts: Population, marks: Marks) -> pl.Series:
 
     heads = np.full(table.height, -1, np.int32)
     known = table.select("time", "author", "label", lot=posts.lots, voice=voice_of_rows).rechunk()
-    for group, batch in batches(groups[voices[suspect]], rows[suspect]):
-        some = known[batch].with_columns(row=batch, group=group)
-        later = _later(some.with_columns(long=words[some["voice"]] >= _LONG_ENOUGH))
-        heads[later["row"]] = later["head"]
+
+    def keyed(batch: Keys) -> pl.DataFrame:
+        some = known[batch].with_columns(row=batch, copies=1)
+        voices, author = some["voice"].to_numpy(), pl.col("author")
+        short = pl.Series(words[voices] < _LONG_ENOUGH)
+        some = some.with_columns(group=groups[voices], author=pl.when(short).then(author))
+        return some.filter(~short | author.is_not_null()).drop("voice")
+
+    for _, batch in batches(groups[voices[suspect]], rows[suspect]):
+        parts = [batch[part] for part in slices(len(batch))]
+        first = _earliest(pl.concat(_earliest(keyed(part)) for part in parts))
+        first = first.filter(pl.col("copies") >= FEWEST_COPIES).select(*_KEY, head="row")
+        for part in parts:
+            later = keyed(part).join(first, _KEY, nulls_equal=True)
+            heads[later["row"]] = later["head"]
+        heads[first["head"]] = -1
     found = pl.Series("group", heads)
     return found.set(found < 0, None).cast(pl.UInt32)
 
 
-def _later(posts: pl.DataFrame) -> pl.DataFrame:
-    long = pl.col("long")
-    posts = posts.filter(long | pl.col("author").is_not_null()).sort("time", "lot", nulls_last=True)
-    # A word that turns a shared headline's mood is an opinion, so moods are counted apart.
-    key = ["group", "label", "within"]
-    posts = posts.with_columns(within=pl.when(~long).then("author"))
-    posts = posts.with_columns(copies=pl.len().over(key), head=pl.first("row").over(key))
-    return posts.filter(pl.col("copies") >= FEWEST_COPIES, pl.col("row") != pl.col("head"))
+def _earliest(posts: pl.DataFrame) -> pl.DataFrame:
+    ordered = posts.sort("time", "lot", nulls_last=True)
+    return ordered.group_by(_KEY).agg(pl.first("time", "lot", "row"), pl.sum("copies"))
 
 
 def _own_words(bags: Bags, groups: Keys, wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Whether each voice adds too many words to those that half of its variants have."""
     members, own = np.bincount(groups), np.zeros(len(bags), np.int32)
     varied = np.flatnonzero(wanted & (members > 1)[groups])
-    for group, voices in batches(groups[varied], varied):
+
+    def held(voices: Keys) -> tuple[Keys, pl.Series]:
         place, word = bags.of(voices)
-        held = pl.DataFrame({"key": group[place].astype(np.int64) * WORDS + word})
-        shared = held.select(pl.len().over("key")).to_series().to_numpy()
-        own[voices] = np.bincount(place[2 * shared < members[group][place]], minlength=len(voices))
+        return place, pl.Series("key", groups[voices].astype(np.int64)[place] * WORDS + word)
+
+    for _, batch in batches(groups[varied], varied):
+        parts = [batch[part] for part in slices(len(batch))]
+        counts = pl.concat(held(part)[1].value_counts() for part in parts).group_by("key").sum()
+        shared = counts["key"].filter(
+            2 * counts["count"].to_numpy() >= members[counts["key"] // WORDS]
+        )
+        for part in parts:
+            place, keys = held(part)
+            own[part] = np.bincount(place[~keys.is_in(shared.implode())], minlength=len(part))
     return np.asarray((own > _OWN_WORDS) | (own > _OWN_SHARE * bags.sizes))
