@@ -9,6 +9,9 @@ from playwright.sync_api import sync_playwright
 from moodline.cli import main
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.register_profile(
+    "long", settings.get_profile("quick"), derandomize=False, max_examples=2000
+)
 settings.load_profile("quick")
 
 

@@ -97,3 +97,10 @@ def test_archives_inside_archives_share_one_limit(file):
 
 def test_a_small_archive_may_pack_as_well_as_it_likes(file):
     assert moodline.read(file(gzip.compress(b"text\n" + b"a" * 999 * 999), "a.gz")).height == 1
+
+
+def test_broken_records_far_into_an_array_keep_their_lines(file):
+    lines = [f'{{"text": {"x" if n % 7 == 3 else json.dumps(f"{n:0200}")}}}' for n in range(999)]
+    found = moodline.inspect(file("[\n" + ",\n".join(lines) + "]", "a.json"))
+    assert found["rows"] == 999
+    assert found["inputs"][0]["unreadable_lines"] == list(range(5, 1001, 7))

@@ -166,6 +166,10 @@ def test_the_first_accent_tells_the_encoding_however_late_it_comes(file, encodin
     assert moodline.read(path)["text"][-1] == "Íñigo llegó a la estación"
 
 
+def test_an_author_is_one_however_the_accents_are_stored(file):
+    assert set(moodline.read(file("user,text\nJosé,a\nJose\u0301,b\n"))["author"]) == {"José"}
+
+
 def test_terminal_escapes_do_not_make_a_file_binary(file):
     assert moodline.read(file("text\n\x1b[31mred\x1b[0m\n"))["text"].str.contains("red").item()
 

@@ -63,7 +63,7 @@ def convert(raw: Raw, options: Options, survey: Survey) -> tuple[pl.DataFrame, C
             "id": post_ids.ids,
             "time": times.times,
             "text": text,
-            "author": columns.text("author").str.strip_prefix("@"),
+            "author": columns.text("author").str.strip_prefix("@").str.normalize("NFC"),
             "lang": _language(columns.text("lang")),
             "place": places.result(),
             **{role: found.result() for role, found in counts.items()},

@@ -75,7 +75,7 @@ def _find_layout(head: str, options: Options, surely_a_table: bool) -> Layout | 
     if not found:
         return None
     layout = max(found, key=lambda candidate: candidate[0])[1]
-    layout.names = distinct_names(layout.names)
+    layout.names = distinct_names(layout.names or [""])
     return layout
 
 

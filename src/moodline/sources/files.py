@@ -71,7 +71,7 @@ def records(name: str, data: bytes, options: Options) -> Named:
     """The tables of a small file, each in one chunk."""
     found = chunks(name, Ahead(iter([data])), options, None)
     for (inner, origin), run in groupby(found, lambda each: (each[0], each[1].origin)):
-        tables, damaged, rows = [], {}, 0
+        tables, damaged, rows = [], dict[int, int](), 0
         for _, raw in run:
             damaged |= {rows + row: line for row, line in raw.damaged.items()}
             tables.append(raw.table)

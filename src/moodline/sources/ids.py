@@ -74,7 +74,8 @@ def _rounded(numbers: pl.Series, survey: Survey) -> tuple[pl.Series, bool]:
     wide = (numbers > 2**56).fill_null(False)
     exact = wide & (numbers.cast(pl.Float64).cast(pl.Int64, strict=False) == numbers)
     kinds = {"long": long, "zeros": zeros, "wide": wide, "exact": exact}
-    kind, surely = survey.tell({name: rows.sum() for name, rows in kinds.items()}).ask(_rounding)
+    counts = {name: int(rows.sum()) for name, rows in kinds.items()}
+    kind, surely = survey.tell(counts).ask(_rounding)
     return kinds[kind] if kind else zeros & False, surely
 
 

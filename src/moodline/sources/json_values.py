@@ -24,6 +24,8 @@ _ITEM = re.compile(r"[\s,]*(?=\{)")
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _FAILURES = (ValueError, RecursionError)
 _HEAD = 16 * 2**20
+_BEHIND = 2**15
+"""The most to keep before a broken record, since each of json's errors counts the lines there."""
 _MARGIN = 256
 """Characters: more than any indentation, number or first key has."""
 
@@ -81,6 +83,8 @@ def _by_value(
         if value is BROKEN:
             yield from ((line, post) for post in _before_the_break(text, at))
         yield line, value
+        if value is BROKEN and (done := at - _MARGIN) > _BEHIND:
+            text, end, counted = text[done:], end - done, counted - done
         at, is_document = end, False
 
 

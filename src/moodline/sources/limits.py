@@ -53,9 +53,13 @@ def check_width(columns: int) -> None:
         raise MoodlineError(f"It has over {MAX_COLUMNS:,} columns; the limit is {MAX_COLUMNS:,}.")
 
 
-def check_cells(rows: int, columns: int, size: int) -> None:
+def most_cells(size: int) -> int:
     """A cell takes room in a table even where it takes none of the file's `size` bytes."""
-    if rows * columns > _FREE_CELLS + _CELLS_A_BYTE * size:
+    return _FREE_CELLS + _CELLS_A_BYTE * size
+
+
+def check_cells(rows: int, columns: int, size: int) -> None:
+    if rows * columns > most_cells(size):
         raise MoodlineError(
             f"It spreads over {rows:,} rows and {columns:,} columns, nearly all empty, which is "
             "over the limit. Delete any stray cells, or keep only the columns that you need."
@@ -75,9 +79,13 @@ class Expansion:
     def is_usual(self) -> bool:
         return self.unpacked <= MAX_EXPANSION * self.packed()
 
+    @property
+    def left(self) -> int:
+        return MAX_EXPANSION * self.packed() + self.slack - self.unpacked
+
     def add(self, size: int, remedy: str = "unpack it first") -> None:
         self.unpacked += size
-        if self.unpacked > MAX_EXPANSION * self.packed() + self.slack:
+        if self.left < 0:
             raise MoodlineError(
                 f"It unpacks to over {MAX_EXPANSION} times its size. If you trust it, {remedy}."
             )

@@ -3,50 +3,81 @@
 import re
 import zipfile
 from collections.abc import Iterator
+from string import ascii_letters, digits
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from moodline.sources.limits import Expansion, check_cells, check_record
+from moodline.sources.limits import Expansion, check_cells, check_record, most_cells
 
 _BLOCK = 4 * 2**20
-# Cells that are not empty, and the numbers of the texts that cells share.
-_CELL = r"""<(?:\w+:)?c\s(?:[^>]*\s)?r=["'][A-Za-z]{1,3}[0-9]{1,9}["'](?:[^>]*[^>/])?>"""
-_PLACE = r"""\sr=["'](?P<letters>[A-Za-z]+)(?P<row>[0-9]+)"""
+_SHORTEST_CELL = len('<c t="s"><v>1</v></c>')
+# A cell that is not empty, with at least so many letters and digits in its address.
+_CELL = r"""r=["'][A-Za-z]{%d,3}[0-9]{%d,9}["'][^>/]*>"""
 _SHARED = r"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>[0-9]{1,9}"""
 
 
 def check_sheets(book: zipfile.ZipFile, expansion: Expansion) -> None:
-    parts = [part for part in book.infolist() if part.filename.lower().endswith(".xml")]
-    shared = [part for part in parts if "sharedstrings" in part.filename.lower()]
-    sizes = [
-        len(text)
-        for part in shared
-        for block in _blocks(book, part, rb"</(?:\w+:)?si>")
-        for text in re.split(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>", block)[:-1]
-    ]
-    lengths, cells, size = np.array([*sizes, 0]), 0, 0
-    for part in (part for part in parts if part not in shared):
-        rows = columns = 0
-        for block in _blocks(book, part, rb"</(?:\w+:)?row>"):
-            text = pl.Series([block.decode(errors="replace")])
-            places = _found(text, _CELL).str.extract_groups(_PLACE).struct.unnest()
-            rows = max([rows, *places["row"].cast(pl.Int64).top_k(1)])
-            columns = max([columns, *map(_column, places["letters"].unique())])
-            numbers = _found(text, _SHARED).str.extract(r"([0-9]+)$").cast(pl.Int64).to_numpy()
+    """Looking at each cell doubles the time, so it is done only where a rough count is high."""
+    tables, sheets = (
+        [part for part in book.infolist() if re.fullmatch(pattern, part.filename, re.IGNORECASE)]
+        for pattern in (r"xl/sharedstrings\.xml", r"xl/worksheets/[^/]+")
+    )
+    size = sum(sheet.file_size for sheet in sheets)
+    if sum(_rough_cells(book, sheet) for sheet in sheets) > most_cells(size):
+        spans = [_span(book, sheet) for sheet in sheets]
+        widest = max(columns for _, columns in spans)
+        check_cells(sum(rows * columns for rows, columns in spans) // widest, widest, size)
+    lengths = _lengths(book, tables)
+    if lengths.max() * size // _SHORTEST_CELL > expansion.left:
+        for text in (text for sheet in sheets for text in _texts(book, sheet)):
+            numbers = _found(text, _SHARED).str.replace("(?s).*>", "").cast(pl.Int64).to_numpy()
             expansion.add(int(lengths.take(numbers, mode="clip").sum()), "save it as CSV")
-        size += part.file_size
-        cells += rows * columns
-        if rows:
-            check_cells(-(-cells // columns), columns, size)
+
+
+def _rough_cells(book: zipfile.ZipFile, sheet: zipfile.ZipInfo) -> int:
+    """No fewer than the sheet spans, by the length of its longest addresses."""
+    letters = figures = 0
+    for text in _texts(book, sheet):
+        while letters < 3 and text.str.contains(_CELL % (letters + 1, 1)).item():
+            letters += 1
+        while figures < 9 and text.str.contains(_CELL % (1, figures + 1)).item():
+            figures += 1
+    return int(_column("Z" * letters) * 10**figures)
+
+
+def _span(book: zipfile.ZipFile, sheet: zipfile.ZipInfo) -> tuple[int, int]:
+    rows = columns = 0
+    for text in _texts(book, sheet):
+        places = _found(text, _CELL % (1, 1)).str.slice(3).str.replace("[\"'][^>]*>", "")
+        rows = max([rows, *places.str.strip_chars(ascii_letters).cast(pl.Int64).top_k(1)])
+        columns = max([columns, *map(_column, places.str.strip_chars(digits).unique())])
+    return rows, columns
+
+
+def _column(letters: str) -> int:
+    return sum((ord(each) - 64) * 26**place for place, each in enumerate(letters.upper()[::-1]))
+
+
+def _lengths(book: zipfile.ZipFile, tables: list[zipfile.ZipInfo]) -> NDArray[np.int64]:
+    """Of the texts that cells share, by their numbers."""
+    sizes = (
+        len(text)
+        for table in tables
+        for block in _blocks(book, table, rb"</(?:\w+:)?si>")
+        for text in re.split(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>", block)[:-1]
+    )
+    return np.array([*sizes, 0], np.int64)
 
 
 def _found(text: pl.Series, pattern: str) -> pl.Series:
     return text.str.extract_all(pattern).explode(empty_as_null=False)
 
 
-def _column(letters: str) -> int:
-    return sum((ord(each) - 64) * 26**place for place, each in enumerate(letters.upper()[::-1]))
+def _texts(book: zipfile.ZipFile, sheet: zipfile.ZipInfo) -> Iterator[pl.Series]:
+    for block in _blocks(book, sheet, rb"</(?:\w+:)?row>"):
+        yield pl.Series([block.decode(errors="replace")])
 
 
 def _blocks(book: zipfile.ZipFile, part: zipfile.ZipInfo, ending: bytes) -> Iterator[bytes]:
@@ -55,7 +86,7 @@ def _blocks(book: zipfile.ZipFile, part: zipfile.ZipInfo, ending: bytes) -> Iter
     with book.open(part) as file:
         while block := file.read(_BLOCK):
             held += block
-            if found := through_last.match(held, max(0, len(held) - len(block) - 99)):
+            if found := through_last.match(held, len(held) - len(block)):
                 yield held[: found.end()]
                 held = held[found.end() :]
             check_record(len(held))

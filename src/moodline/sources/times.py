@@ -79,7 +79,7 @@ def read_times(
         order
         for order, rows in near.items()
         if survey.about(f"near as {order}")
-        .tell({"near": rows.sum(), "all": rows.count()})
+        .tell({"near": int(rows.sum()), "all": rows.count()})
         .ask(lambda seen: seen["near"] > _AGREEING * seen["all"])
     ]
     if len(agreeing) == 1:
@@ -92,7 +92,9 @@ def read_times(
         return Times(corrected, bare, "times come from the post ids")
     if len(stated) > 1:
         first, second = list(stated.values())[:2]
-        example = survey.first("two ways", values.filter(first.ne_missing(second)).first())
+        example = survey.first(
+            "two ways", next(iter(values.filter(first.ne_missing(second))[:1]), None)
+        )
         choices = " or ".join(f"--date-order {order}" for order in stated)
         raise MoodlineError(f"Dates such as {example} can be read in two ways. Choose {choices}.")
     [(order, times)] = stated.items()
