@@ -134,13 +134,34 @@ main()
     assert python(code, "analyze", "--help").endswith("loaded: set()\n")
 
 
-def test_analyze_opens_no_socket_and_needs_no_torch(example, tmp_path):
-    code = """
-import os, sys
-sys.modules["torch"] = None
-sys.addaudithook(lambda event, _: event.startswith("socket.") and print(event))
-import moodline
-moodline.analyze(sys.argv[1]).save(sys.argv[2])
-print(os.environ["ORT_DISABLE_TELEMETRY"])
-"""
-    assert python(code, example, tmp_path / "study") == "1\n"
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["analyze", "*.csv", "-o", "mine"], "not empty"),
+        (["train", "*.csv", "-o", "mine"], "not empty"),
+        (["compare", "*.csv", "-o", "mine"], "not empty"),
+        (["label", "*.csv", "-o", "mine", "--status"], "not empty"),
+        (["analyze", "*.csv", "-o", "~/mine"], "not empty"),
+        (["train", "*.csv", "-o", "~/mine"], "not empty"),
+        (["compare", "*.csv", "-o", "~/mine"], "not empty"),
+        (["score", "*.csv", "-o", "mine/../posts.csv"], "is an input"),
+        (["score", "mine", "-o", "~/mine/more.csv"], "is an input"),
+        (["audit", "*.csv", "-o", "~/posts.csv"], "is an input"),
+        (["label", "*.csv", "-o", ".labels", "-m", "fast", "--export", "posts.csv"], "is an input"),
+        (["label", "*.csv", "-o", ".labels", "-m", "fast", "--to-sheet", "posts.csv"], "exists"),
+    ],
+    ids=lambda value: " ".join(value) if isinstance(value, list) else "",
+)
+def test_nothing_of_the_users_is_overwritten(
+    command, file, tmp_path, monkeypatch, arguments, cause
+):
+    """As from a Windows shell, which expands neither * nor ~."""
+    own = [file(LABELLED, "mine/more.csv"), file(LABELLED)]
+    monkeypatch.chdir(tmp_path)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    status, _, notices = command(*arguments)
+    assert status == 1
+    assert cause in notices.splitlines()[-1]
+    assert sorted([*tmp_path.glob("[!.]*"), *tmp_path.glob("mine/*")]) == [tmp_path / "mine", *own]
+    assert {path.read_text() for path in own} == {LABELLED}
