@@ -1,6 +1,5 @@
 """A folder of work files, each of which is whole or absent."""
 
-import io
 import os
 import struct
 import uuid
@@ -8,12 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Literal, Protocol, TypeVar
+from typing import IO, Protocol, TypeVar
 
 import numpy as np
 import polars as pl
 
 Result = TypeVar("Result")
+
+_OWN_BYTES = pl.CompatLevel.oldest()
+"""The oldest form of strings holds only the rows' own bytes; the newest may hold others'."""
 
 
 class Folder(Protocol):
@@ -87,10 +89,11 @@ class Store:
 
     def __getitem__(self, name: str) -> pl.DataFrame:
         with self.folder.open(name) as file:
-            return _decoded(file.read())
+            return pl.read_ipc(file.read())
 
     def __setitem__(self, name: str, table: pl.DataFrame) -> None:
-        self.folder.write(name, [_encoded(table, "lz4")])
+        file = table.write_ipc(None, compression="lz4", compat_level=_OWN_BYTES)
+        self.folder.write(name, [file.getvalue()])
 
     def put_pieces(self, name: str, table: pl.DataFrame, places: pl.Series, count: int) -> None:
         """Each row goes to the piece that `places` gives it, and keeps its order there.
@@ -110,8 +113,8 @@ class Store:
     def pieces(self, names: Sequence[str], place: int) -> pl.DataFrame:
         """The same piece of each of these tables, as one."""
         fetched = self.folder.each(lambda name: self._piece(name, place), names)
-        found = [_decoded(data) for data in fetched if data]
-        return pl.concat(found, rechunk=True) if found else _decoded(self._piece(names[0], -1))
+        found = [data for data in fetched if data] or [self._piece(names[0], -1)]
+        return pl.concat(map(pl.read_ipc_stream, found), rechunk=True)
 
     def _piece(self, name: str, place: int) -> bytes:
         with self.folder.open(name) as file:
@@ -121,14 +124,6 @@ class Store:
             return file.read(end - start) if end > start else b""
 
 
-def _encoded(
-    table: pl.DataFrame, compression: Literal["lz4", "uncompressed"] = "uncompressed"
-) -> bytes:
-    """The oldest form of strings holds only the rows' own bytes; the newest may hold others'."""
-    file = io.BytesIO()
-    table.write_ipc(file, compression=compression, compat_level=pl.CompatLevel.oldest())
-    return file.getvalue()
-
-
-def _decoded(data: bytes) -> pl.DataFrame:
-    return pl.read_ipc(data)
+def _encoded(piece: pl.DataFrame) -> bytes:
+    """Pieces are many and small, and a stream has a fifth of a file's fixed cost."""
+    return piece.write_ipc_stream(None, compat_level=_OWN_BYTES).getvalue()
