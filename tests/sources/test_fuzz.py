@@ -18,7 +18,7 @@ from moodline.sources.formats import FORMATS, USUAL
 from moodline.sources.payloads import LISTS
 from tests.sources.test_exports import EXPORTS, REPOSTS
 from tests.sources.test_outbox import OUTBOX
-from tests.strategies import SCALARS, json_values
+from tests.strategies import SCALARS, json_values, with_value
 
 PIECES = [
     *"0123456789-/:., TZ+%'\"e\n",
@@ -90,14 +90,6 @@ def test_any_records(read, records, with_text):
     read("\n".join(json.dumps({"text": "a"} | each if with_text else each) for each in records))
 
 
-def places_in(value):
-    pairs = value.items() if isinstance(value, dict) else enumerate(value)
-    for key, inner in pairs:
-        yield value, key
-        if isinstance(inner, dict | list):
-            yield from places_in(inner)
-
-
 JSON_EXPORTS = [json.dumps(OUTBOX)] + [
     each.splitlines()[-1] if "}\n{" in each else each
     for each in [*EXPORTS.values(), *REPOSTS.values()]
@@ -107,11 +99,7 @@ JSON_EXPORTS = [json.dumps(OUTBOX)] + [
 
 @given(st.sampled_from(JSON_EXPORTS), st.integers(0, 10**6), VALUES)
 def test_any_value_anywhere_in_an_export(read, export, place, value):
-    changed = json.loads(export)
-    places = list(places_in(changed))
-    holder, key = places[place % len(places)]
-    holder[key] = value
-    read(f"{export}\n{json.dumps(changed)}")
+    read(f"{export}\n{json.dumps(with_value(json.loads(export), place, value))}")
 
 
 @given(NAMES, st.sampled_from(TYPED).flatmap(lambda kind: st.lists(kind, min_size=2, max_size=2)))

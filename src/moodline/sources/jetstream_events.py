@@ -38,7 +38,7 @@ def read_event(frame: Any) -> Event | None:
                 return Event("delete", time_us, author, uri)
         deleted = (body.get("account") or {}).get("status") == "deleted"
         return Event("delete" if deleted else "other", time_us, author, author)
-    except (LookupError, TypeError, AttributeError, ValueError):
+    except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
         return None
 
 

@@ -97,13 +97,13 @@ class _Walk:
             else:
                 following = search.following(position, page)
                 self._check_progress(position, following, ids)
+            posts[:] = kept
         except MoodlineError:
             raise
         except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
             raise MoodlineError(
                 f"{search.api.name} sent a response that is not a page of posts. {RESUME}"
             ) from None
-        posts[:] = kept
         self._collection.append(page, following, left_out=len(ids) - len(kept))
         self._seen.update(post[search.id_field] for post in kept)
         return len(kept)
