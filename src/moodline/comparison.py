@@ -12,6 +12,7 @@ import polars as pl
 from moodline._version import __version__
 from moodline.errors import MoodlineError
 from moodline.models.protocol import Model
+from moodline.options import divide
 from moodline.report.comparison import page, typeset
 from moodline.report.page import framed
 from moodline.scoring.output import check_not_input, write_table
@@ -20,7 +21,7 @@ from moodline.sources.reading import Input, expanded
 from moodline.study.typical import quoted
 from moodline.training.contest import entries, run_contest, with_built_in
 from moodline.training.experiment import WORK, Experiment
-from moodline.training.settings import divide
+from moodline.training.settings import Settings
 from moodline.training.tables import tabulate, training_of
 from moodline.training.trained import Trained
 
@@ -119,7 +120,7 @@ def compare(
     `methods` may also name finished models. With `output`, the comparison is saved there, and an
     interrupted one resumes. `given` are the fields of `Settings` and of `Options`.
     """
-    settings, options = divide(given)
+    settings, options = divide(Settings, given)
     page.wording(report_lang)
     listed, sources = entries(methods, settings), (source, settings.test, settings.unlabelled)
     inputs = [item for each in sources for item in expanded(each) if isinstance(item, Path)]

@@ -1,11 +1,11 @@
 """The options of `train` and `compare`, with the help that the commands show."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from moodline.errors import MoodlineError
-from moodline.options import Options, option
+from moodline.options import option
 
 CHOICES: dict[str, tuple[Any, ...]] = {
     "merge": (None, 2, 3),
@@ -87,12 +87,3 @@ class Settings:
 
 def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
-
-
-def divide(given: Mapping[str, Any]) -> tuple[Settings, Options]:
-    """Keyword arguments as the training settings, and the options for reading."""
-    own = {field.name for field in fields(Settings)}
-    return (
-        Settings(**{name: value for name, value in given.items() if name in own}),
-        Options(**{name: value for name, value in given.items() if name not in own}),
-    )

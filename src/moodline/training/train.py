@@ -13,11 +13,11 @@ from moodline.evaluation.evaluate import measure
 from moodline.evaluation.labels import matching
 from moodline.models.loading import load
 from moodline.models.protocol import SENTIMENTS
-from moodline.options import listing
+from moodline.options import divide, listing
 from moodline.sources.reading import Input
 from moodline.training.experiment import Experiment
 from moodline.training.recipe import check_method, check_used, language_shares, recipe_for
-from moodline.training.settings import divide
+from moodline.training.settings import Settings
 from moodline.training.trained import Trained, check_folder
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ def train(
     With `output`, the model is saved there, and an interrupted run resumes. `given` are the fields
     of `Settings` and of `Options`.
     """
-    settings, options = divide(given)
+    settings, options = divide(Settings, given)
     method, folder = check_method(method), None if output is None else Path(output).expanduser()
     check_used([method], settings)
     base, *others = listing(settings.base) or [""]
