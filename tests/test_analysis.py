@@ -91,6 +91,35 @@ def test_two_studies_share_a_cache(asked, mine, tmp_path):
     assert len(asked) == 5
 
 
+def test_a_cache_among_the_inputs_is_not_read_as_posts(tmp_path):
+    numbered(3).write_csv(tmp_path / "posts.csv")
+    for _ in range(2):
+        assert moodline.analyze(tmp_path, "fast", cache=tmp_path / "cache").posts.height == 3
+
+
+class Rule:
+    name, version, classes = "rule", "1", ("negative", "positive")
+
+    def __init__(self, word):
+        self.word = word
+
+    def predict(self, texts):
+        hits = [self.word in (text or "") for text in texts]
+        rows = [(self.classes[hit], 1.0 - hit, 1.0 * hit, 2.0 * hit - 1, "scored") for hit in hits]
+        names = ["label", "p_negative", "p_positive", "polarity", "status"]
+        return pl.DataFrame(rows, names, orient="row")
+
+
+def test_a_users_own_class_is_remembered_only_when_asked(tmp_path):
+    def liked(posts, word, **options):
+        return moodline.analyze(posts, Rule(word), **options).posts["p_positive"].arg_max()
+
+    for options in ({}, {"output": tmp_path / "study"}):
+        assert [liked(numbered(3), word, **options) for word in ("#post1", "#post2")] == [1, 2]
+    assert liked(moodline.score(numbered(3), Rule("#post1")), "#post2") == 2
+    assert [liked(numbered(3), word, cache=tmp_path) for word in ("#post1", "#post2")] == [1, 1]
+
+
 def test_a_changed_model_is_noticed_even_under_the_same_version(mine, tmp_path):
     gloomy = replace(mine, classify=lambda texts: mine.classify(texts)[:, ::-1])
     labels = [
@@ -177,7 +206,7 @@ def test_a_killed_run_leaves_its_scores_and_no_result(asked, mine, file, tmp_pat
 
 def test_damaged_scores_are_made_again(asked, mine, tmp_path):
     first = moodline.analyze(numbered(4), mine, output=tmp_path)
-    for path in tmp_path.glob(".moodline/scores-*/*"):
+    for path in tmp_path.glob(".moodline/.scores-*/*"):
         assert b"ferry" not in path.read_bytes()
         path.write_bytes(path.read_bytes()[:-20])
     assert moodline.analyze(numbered(4), mine, output=tmp_path).posts.equals(first.posts)
@@ -228,6 +257,14 @@ def test_a_sample_changes_no_count_and_the_report_tells_of_it(sampled):
     assert sampled.posts["topic"].count() > 1000
     assert f"random sample of {size:,} posts" in sampled.methods
     assert f"random sample of {size:,} of the {scored:,} posts" in sampled.html()
+
+
+def test_a_study_on_disk_outlasts_a_change_of_directory(monkeypatch, tmp_path):
+    in_small_parts(monkeypatch)
+    monkeypatch.chdir(tmp_path)
+    study = moodline.analyze(numbered(3), "fast", output="study")
+    monkeypatch.chdir("study")
+    assert study.posts.height == 3
 
 
 def test_a_study_on_disk_is_saved_pickled_and_cleared_away(monkeypatch, tmp_path):

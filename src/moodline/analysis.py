@@ -26,6 +26,7 @@ from moodline.scoring.scratch import Scratch
 from moodline.sources import growing
 from moodline.sources.reading import Input
 from moodline.study.intake import take_in
+from moodline.study.memory import Memory
 from moodline.study.request import Request
 from moodline.study.settings import Settings
 from moodline.study.stored import Stored
@@ -94,7 +95,8 @@ def analyze(
 
     The `model` is by default the one that scored the posts, if any did, or else `default`.
     With an `output` folder, the study is saved there and its scores are remembered for later runs;
-    without, they are remembered until Python exits.
+    without, they are remembered until Python exits. Those of a model class of your own are
+    remembered only with `cache`.
 
     `audit` corrects the shares, and `margin` is the one to plan its size for: 0.03 is ±3 points.
     `aspects` is "covid", a TOML file, or names with their terms. `by` names columns to compare
@@ -124,8 +126,8 @@ def follow(
                 with Scratch(folder / OWN) as copies:
                     whole = [growing.settled(it, copies / str(n)) for n, it in enumerate(found)]
                     study = _run(whole, request, folder)
-            except (MoodlineError, PermissionError) as error:
-                # More posts may mend it, or the closing of a table that is open in Excel.
+            except (MoodlineError, FileNotFoundError, PermissionError) as error:
+                # More posts may mend it, a file's return, or the closing of a table in Excel.
                 log.warning("The report is not updated: %s", error)
             else:
                 yield study
@@ -140,10 +142,10 @@ def _request(model: ModelChoice | None, given: dict[str, Any]) -> Request:
 def _run(source: Input, request: Request, folder: Path | None) -> Study:
     settings, own = request.settings, folder and folder / OWN
     cache = Path(settings.cache).expanduser() if settings.cache else own
-    scratch = Scratch(own)
+    memory, scratch = Memory(cache, bool(settings.cache)), Scratch(own)
     try:
-        posts = take_in(source, request, scratch, cache)
-        work = tabulate(posts.scored, request, posts.model, posts.by, cache)
+        posts = take_in(source, request, scratch, memory)
+        work = tabulate(posts.scored, request, posts.model, posts.by, memory)
         summary = {
             "format": FORMAT,
             "moodline": __version__,

@@ -76,11 +76,12 @@ class Remembered:
     def _folder(self) -> Path:
         """Named for the model, for what it says of a few texts, and for the way texts are hashed.
 
-        So a model that was edited and kept its version starts afresh too.
+        So a model that was edited and kept its version starts afresh too. It is hidden, so
+        that a folder of inputs does not take it in.
         """
         said = self._trial.write_csv(float_precision=4), pl.Series(_TRIALS).hash(0).to_list()
         identity = repr((self.name, self.version, __version__, said)).encode(errors="replace")
-        return self._home / f"scores-{FORMAT}-{hashlib.sha256(identity).hexdigest()[:16]}"
+        return self._home / f".scores-{FORMAT}-{hashlib.sha256(identity).hexdigest()[:16]}"
 
     @cached_property
     def _known(self) -> pl.DataFrame:

@@ -14,7 +14,7 @@ _PREFIX, _LOCK = "moodline-work-", "lock"
 class Scratch:
     def __init__(self, parent: Path | None = None) -> None:
         """With no `parent`, it is among the system's temporary files."""
-        self.path = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
+        self.path = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent)).absolute()
         lock = FileLock(self.path / _LOCK, thread_local=False)
         self.remove = weakref.finalize(self, _remove, self.path, lock)
         lock.acquire()

@@ -12,13 +12,13 @@ from moodline.labelling.audits import check_audit
 from moodline.models.loading import NAMES, load
 from moodline.models.protocol import Model
 from moodline.posts.table import classes_of
-from moodline.scoring.remembered import remembered
 from moodline.scoring.scorer import signature
 from moodline.scoring.scratch import Scratch
 from moodline.scoring.spool import Spool, spool
 from moodline.sources.reading import Input
 from moodline.sources.source import Source
 from moodline.study import breakdown
+from moodline.study.memory import Memory
 from moodline.study.request import Request
 from moodline.study.stored import Stored
 
@@ -35,7 +35,7 @@ class Intake:
     paths: list[Path]
 
 
-def take_in(source: Input, request: Request, scratch: Scratch, cache: Path | None) -> Intake:
+def take_in(source: Input, request: Request, scratch: Scratch, memory: Memory) -> Intake:
     """Whatever these posts cannot give is refused before any is scored."""
     with spool(source, request.options, scratch.path) as posts:
         model = request.model or _model_of(posts)
@@ -45,8 +45,10 @@ def take_in(source: Input, request: Request, scratch: Scratch, cache: Path | Non
             if table is not None and not any(part.posts["time"].count() for part in posts.chunks()):
                 raise MoodlineError(f"No post has a time, which {option} needs. See --time-column.")
         by = {name: _column(posts, name) for name in request.by}
-        with remembered(model, cache) as remembering:
-            tables = posts.scored(model if isinstance(model, _Absent) else remembering, reuse=True)
+        with memory.of(model) as remembering:
+            is_absent = isinstance(model, _Absent)
+            reuse = is_absent or memory.trusts(model)
+            tables = posts.scored(model if is_absent else remembering, reuse)
             scored = Stored.spilled(tables, scratch)
     if remembering.spared or "scored_by" in posts.other_columns:
         new = posts.new_texts - remembering.spared

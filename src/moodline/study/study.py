@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -10,7 +9,6 @@ import polars as pl
 from moodline.models.protocol import Model
 from moodline.posts.table import COUNTS, SCORED
 from moodline.progress import progress
-from moodline.scoring.remembered import remembered
 from moodline.study import (
     accounts,
     breakdown,
@@ -25,6 +23,7 @@ from moodline.study.accuracy import accuracy
 from moodline.study.audited import match_among
 from moodline.study.engagement import engagement, total
 from moodline.study.events import around_events
+from moodline.study.memory import Memory
 from moodline.study.outside import series_by
 from moodline.study.planning import MARGINS, labels_needed
 from moodline.study.population import Population
@@ -40,12 +39,12 @@ def tabulate(
     request: Request,
     model: Model,
     by: dict[str, pl.Series | None],
-    cache: Path | None,
+    memory: Memory,
 ) -> Work:
     posts = Population.lean(scored, model.classes)
     text_steps.check_any(posts.table)
     with progress("Studying", 10 * (len(STEPS) + 10)) as advance:
-        work = Work(posts, request, model, by, cache, lambda part: advance(round(100 * part)))
+        work = Work(posts, request, model, by, memory, lambda part: advance(round(100 * part)))
         del posts
         for step in STEPS.values():
             step(work)
@@ -177,7 +176,7 @@ def _engagement(work: Work) -> None:
 def _other_models(work: Work) -> None:
     predictions, by = {}, work.handed_on.pop("by")
     for name, other in work.request.also.items():
-        with remembered(other, work.cache) as model:
+        with work.memory.of(other) as model:
             predictions[name] = other_models.predict(work.posts, model)
     work.tables |= other_models.tables(work.scored, predictions, by, work.period, work.tz)
     work.columns += other_models.columns(predictions)

@@ -8,7 +8,6 @@ import polars as pl
 from moodline.errors import MoodlineError
 from moodline.options import listing
 from moodline.posts.table import ledger
-from moodline.scoring.remembered import remembered
 from moodline.study import aspects, findings, lengths, noise, subjectivity, topics, words
 from moodline.study.fragments import for_fragments
 from moodline.study.noise.marks import Marker
@@ -89,8 +88,8 @@ def judge_aspects(work: Work) -> None:
     if (wanted := work.request.aspects) is None:
         return
     with (
-        remembered(work.model, work.cache) as model,
-        remembered(for_fragments(work.model), work.cache) as lenient,
+        work.memory.of(work.model) as model,
+        work.memory.of(for_fragments(work.model)) as lenient,
     ):
         work.tables |= aspects.tables(
             work.posts, wanted, model, lenient, work.period, work.tz, work.show_handles

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -12,6 +11,7 @@ from moodline.labelling.audits import Audit
 from moodline.models.protocol import Model
 from moodline.posts.days import local_times
 from moodline.study.corpus import Corpus
+from moodline.study.memory import Memory
 from moodline.study.population import Population
 from moodline.study.request import Request
 from moodline.study.shares import shares
@@ -29,8 +29,7 @@ class Work:
     model: Model
     by: dict[str, pl.Series | None]
     """The columns to group by, or None for the countries or states that are found."""
-    cache: Path | None
-    """Where scores are remembered."""
+    memory: Memory
     advance: Callable[[float], None]
     """Moves the progress bar by a part of the step that reads every text."""
     audit: Audit | None = None
