@@ -32,7 +32,7 @@ def how_to_install(extra: str) -> str:
     if ours is None:
         return f'In the moodline folder, run: pip install ".[{extra}]"'
     packages = " ".join(
-        f'"{each.name}{each.specifier}"'
+        f'"{str(each).partition(";")[0]}"'
         for each in map(Requirement, ours.requires or [])
         if each.marker and each.marker.evaluate({"extra": extra}) and each.name != "moodline"
     )
