@@ -1,5 +1,16 @@
-"""Runs the command as `python -m moodline`."""
+"""Starts the command, as `moodline` or as `python -m moodline`."""
 
-from moodline.cli import main
+import sys
 
-main()
+
+def main() -> None:
+    try:
+        from moodline import cli  # here, so that Ctrl-C is as quiet during imports as later
+
+        cli.main()
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()

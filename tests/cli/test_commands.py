@@ -165,3 +165,17 @@ def test_nothing_of_the_users_is_overwritten(
     assert cause in notices.splitlines()[-1]
     assert sorted([*tmp_path.glob("[!.]*"), *tmp_path.glob("mine/*")]) == [tmp_path / "mine", *own]
     assert {path.read_text() for path in own} == {LABELLED}
+
+
+def test_ctrl_c_during_the_first_imports_is_quiet():
+    code = """
+import runpy, sys
+class Keyboard:
+    def find_spec(name, *_):
+        if name == "typer":
+            raise KeyboardInterrupt
+sys.meta_path.insert(0, Keyboard)
+runpy.run_module("moodline", run_name="__main__")
+"""
+    ended = subprocess.run([sys.executable, "-c", code], capture_output=True, check=False)
+    assert (ended.returncode, ended.stderr) == (130, b"")
