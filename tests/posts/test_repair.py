@@ -13,6 +13,7 @@ DAMAGED = {
     "maÃ±ana serÃ¡ mejor": "mañana será mejor",
     "thatâ€™s lovely ðŸ˜€": "that’s lovely 😀",
     "ma√±ana ser√° mejor": "mañana será mejor",
+    "thatâ€™s a lost \ufffd": "that’s a lost \ufffd",
     "can\x92t wait\x85": "can’t wait…",
     "cancio\u0301n": "canción",
     "party <U+0001F973><U+2764>": "party 🥳❤",

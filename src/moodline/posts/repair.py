@@ -114,6 +114,8 @@ def _decode_again(texts: Texts) -> Texts:
 
 
 def _decode_whole(text: str) -> str:
+    if "\ufffd" in text:  # the sloppy codec would make a control character of it
+        return text
     for encoding, signs in _PLAINLY_MOJIBAKE.items():
         if signs.search(text):
             with suppress(UnicodeError):
