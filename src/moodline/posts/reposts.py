@@ -142,7 +142,8 @@ def _by_text(reposts: pl.DataFrame, originals: pl.DataFrame) -> pl.DataFrame:
             pl.concat_str(credited, "opening", start, separator="\0")
         ).to_series()
         following = known.extend_constant(None, 1).gather(known.search_sorted(wanted))
-        return following.str.starts_with(wanted).fill_null(False)
+        begins = pl.lit(following).str.starts_with(pl.lit(wanted))
+        return pl.select(begins.fill_null(False)).to_series()
 
     # A numeric author is an account's id, which says nothing about its handle.
     anyone, credited = pl.lit(""), pl.col("credited")

@@ -30,7 +30,8 @@ class Scorer:
                 schema = model.predict(pl.Series(["What a good day"])).schema
             return cls(signature(model), schema, batch_of(model))
 
-        return next(found for _, found in list(engine.run_with_model(describe, [0])))
+        found: dict[int, Scorer] = dict(engine.run_with_model(describe, [0]))
+        return found[0]
 
 
 def score_distinct(posts: StoredParts, model: Scorer, known: Parts | None) -> tuple[Parts, int]:

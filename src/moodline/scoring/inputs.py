@@ -41,7 +41,7 @@ def found_inputs(source: Input) -> list[object]:
         if isinstance(item, str) and remote.is_address(item):
             found += remote.expand(item)
         else:
-            found += expanded([item])  # type: ignore[list-item]
+            found += expanded([item])
     return found
 
 
@@ -53,7 +53,8 @@ def held(item: object, number: int, folder: Folder) -> Item:
         return read_frame(item).table
     piped = str(item) == STDIN
     if item.is_file() and not piped:
-        return File(item.name, partial(item.absolute().open, "rb"), item.absolute())
+        whole = item.absolute()
+        return File(item.name, lambda: whole.open("rb"), whole)
     copy = f"{PIPED}{number}"
     with nullcontext(sys.stdin.buffer) if piped else item.open("rb") as pipe:
         folder.write(copy, blocks_of(pipe))

@@ -17,7 +17,7 @@ from moodline.scoring.distinct import Scorer, score_distinct, spread
 from moodline.scoring.scorer import with_scores
 from moodline.scoring.selection import selected
 from moodline.scoring.store import LocalFolder, Store
-from moodline.scoring.work import Local, StoredParts, Work
+from moodline.scoring.work import Local, StoredParts, Work, stored
 from moodline.sources.reading import Chunk, Collection, Input, Shelves, describe, expanded
 from moodline.sources.shelving import Shelf, Shelved, shelve
 from moodline.sources.source import Source
@@ -37,7 +37,9 @@ def spool(source: Input, options: Options, folder: Path | None = None) -> Iterat
     paths = [item for item in items if isinstance(item, Path)]
     with tempfile.TemporaryDirectory(prefix="moodline-", dir=folder) as scratch:
         work = Work(Store(LocalFolder(Path(scratch), lasting=False)), Local())
-        read = read_inputs(work, len(items), lambda at, *where: shelve(items[at], *where, options))
+        read = read_inputs(
+            work, len(items), lambda at, prefix, shelf: shelve(items[at], prefix, shelf, options)
+        )
         yield Spool(work, Shelves(work.store, read, paths), options, paths)
 
 
@@ -74,7 +76,7 @@ class Spool:
         else:
             listed = replace(posts, load=lambda index: store[deleted[index]], length=len(deleted))
             chosen = selected(shelves.merged(posts, listed if deleted else None), options)
-            self._posts = replace(posts, load=chosen.load)
+            self._posts = replace(posts, load=stored(chosen).load)
 
     def chunks(self) -> Iterator[Collection]:
         """The posts, as `select` gives them."""
@@ -143,7 +145,7 @@ def _score_columns(model: Scorer) -> list[str]:
 
 def _scores_in(records: pl.DataFrame, model: Scorer) -> pl.DataFrame:
     """A post that was scored and then set aside, as an advert for example, has its scores still."""
-    schema = pl.Schema({"text": pl.String, **model.schema, "scored_by": pl.String})
+    schema = pl.Schema({"text": pl.String(), **model.schema, "scored_by": pl.String()})
     rows = pl.concat([pl.DataFrame(schema=schema), records], how="diagonal_relaxed")
     rows = rows.select(schema.names()).cast(schema, strict=False).filter(scored_by=model.signature)
     declined = pl.col("status").is_in([Status.EMPTY.value, Status.LANGUAGE.value])

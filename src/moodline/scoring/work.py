@@ -91,7 +91,7 @@ class StoredParts:
         return self.load(index)
 
     def map(self, step: Step, *others: Parts) -> "StoredParts":
-        loads = [_stored(each).load for each in (self, *others)]
+        loads = [stored(each).load for each in (self, *others)]
         return replace(self, load=lambda index: step(*(load(index) for load in loads)))
 
     def kept(self) -> Parts:
@@ -128,7 +128,7 @@ class StoredParts:
     ) -> None:
         """Deal the rows into buckets by key. `task(bucket, *tables)` writes each one's file."""
         work, store, buckets = self.work, self.work.store, self.buckets
-        sides = [self, _stored(beside)] if beside else [self]
+        sides = [self, stored(beside)] if beside else [self]
         dealt = [work.files(side.length) for side in sides]
         files = [name for side in dealt for name in side]
         parts = [(side.load, index) for side in sides for index in range(side.length)]
@@ -153,6 +153,6 @@ def send_home(store: Store, name: str, rows: pl.DataFrame, starts: Sequence[int]
     store.put_pieces(name, rows, places, len(starts))
 
 
-def _stored(parts: Parts) -> StoredParts:
+def stored(parts: Parts) -> StoredParts:
     assert isinstance(parts, StoredParts)
     return parts

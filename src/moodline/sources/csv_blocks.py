@@ -19,7 +19,8 @@ def regular_records(data: bytes, separator: str, width: int) -> tuple[int, int]:
     ends = np.flatnonzero((marks == _FEED) & ~quoted)
     if not len(ends):
         return 0, 0
-    places, marks, quoted = (each[: ends[-1] + 1] for each in (places, marks, quoted))
+    whole = slice(ends[-1] + 1)
+    places, marks, quoted = places[whole], marks[whole], quoted[whole]
 
     quotes, returns = places[marks == _QUOTE], marks == _RETURN
     before, after = codes[quotes[::2] - 1], codes[quotes[1::2] + 1]
