@@ -219,6 +219,19 @@ def test_only_the_hubs_cache_may_hold_links(folder, monkeypatch):
     assert moodline.load(folder).classes == tuple(SENTIMENTS)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="links need special rights")
+def test_a_cache_in_another_place_may_link_within_the_model(folder):
+    cached = folder.parent / "models--ana--mood"
+    snapshot = cached / "snapshots" / "abc"
+    snapshot.mkdir(parents=True)
+    for path in folder.rename(cached / "blobs").iterdir():
+        (snapshot / path.name).symlink_to(path)
+    assert moodline.load(snapshot).classes == tuple(SENTIMENTS)
+    (cached / "blobs").symlink_to((cached / "blobs").rename(folder))
+    with pytest.raises(moodline.MoodlineError, match="is a link out of it"):
+        moodline.load(snapshot)
+
+
 def test_nothing_that_is_missing_is_made_up(folder):
     weights = load_file(folder / "model.safetensors")
     headless = {name: each.clone() for name, each in weights.items() if "classifier" not in name}

@@ -54,8 +54,10 @@ def fetch(kind: str, name: str, **settings: Any) -> Any:
 
 def _inspect_folder(folder: Path) -> None:
     hub = Path(optional("huggingface_hub.constants", "train").HF_HUB_CACHE).resolve()
-    # The hub's own client keeps a model's files as links within its cache.
-    home = hub if folder.resolve().is_relative_to(hub) else folder
+    # The hub's own client keeps a model's files as links within its cache, wherever that is.
+    real = folder.resolve()
+    own = real.parents[1] if real.match("models--*/snapshots/*") else folder
+    home = hub if real.is_relative_to(hub) else own
     for path in (*folder.iterdir(), *folder.glob("additional_chat_templates/*")):
         if not path.is_dir():
             check_file(home, path)
