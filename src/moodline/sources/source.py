@@ -71,7 +71,8 @@ def sum_up(
     lossy = [role for role in first.losses if _report_losses(role, source, chunks, sizes)]
     if garbled := sum(chunk.garbled for chunk in chunks):
         source.problems.append(
-            f"posts with a character that could not be decoded: {garbled:,} (see --encoding)"
+            f"posts with a character that could not be decoded: {garbled:,} "
+            "(for a text file, see --encoding)"
         )
     used = {
         name
