@@ -157,6 +157,34 @@ def test_scores_stand_without_their_model_until_more_are_needed(mine):
     assert moodline.analyze(scored, "fast").summary["model"]["name"] == "fast"
 
 
+@pytest.mark.parametrize(
+    ("column", "value"),
+    [("text", "I hate it"), ("label", "negative"), ("label", "Good"), ("p_positive", "n/a")],
+)
+def test_a_row_that_was_edited_is_scored_again_and_the_edit_is_kept(file, caplog, column, value):
+    scored = moodline.score(numbered(3), "fast").cast({column: pl.String})
+    scored[0, column] = value
+    posts = moodline.analyze(file(scored.write_csv())).posts
+    first = "negative" if column == "text" else "positive"
+    assert posts["label"].to_list() == [first, "positive", "positive"]
+    assert posts["label_original"].equals(scored["label"])
+    assert posts["p_positive"].count() == 3
+    assert "since they were edited: 1." in caplog.text
+
+
+def test_scores_saved_with_decimal_commas_stand(file, mine):
+    scored = moodline.score(numbered(3), mine)
+    posts = moodline.analyze(file(scored.write_csv(separator=";", decimal_comma=True))).posts
+    assert_frame_equal(posts[scored.columns], scored)
+
+
+def test_a_users_own_scored_by_names_no_model():
+    own = numbered(2).with_columns(label=pl.lit("glad"), scored_by=pl.Series(["Ana", "Ben"]))
+    study = moodline.analyze(own)
+    assert study.summary["model"]["name"] == "default"
+    assert study.posts["scored_by_original"].to_list() == ["Ana", "Ben"]
+
+
 def test_following_waits_for_whole_lines_and_scores_each_post_once(asked, mine, tmp_path, caplog):
     lines = numbered(6).write_ndjson().encode()
     growing, half = tmp_path / "posts.jsonl", len(lines) // 2

@@ -10,6 +10,7 @@ from moodline.models.protocol import Model
 from moodline.options import Options
 from moodline.posts.table import make_room
 from moodline.progress import progress
+from moodline.scoring.earlier import marks
 from moodline.scoring.selection import select
 from moodline.sources.reading import Collection, Input
 
@@ -43,8 +44,8 @@ def with_scores(
     posts: pl.DataFrame, scores: pl.DataFrame, others: pl.DataFrame, by: str
 ) -> pl.DataFrame:
     """The scored table. `scores` has a row for each post, and is null for those set aside."""
-    seen = pl.when(posts["status"].is_null()).then(pl.lit(by))
-    scores = scores.with_columns(posts["status"].fill_null(scores["status"]), scored_by=seen)
+    signed = marks(posts["text"], scores["label"], posts["status"].is_null(), by)
+    scores = scores.with_columns(posts["status"].fill_null(scores["status"]), *signed)
     scored = posts.drop("status").hstack(scores)
     return scored.hstack(make_room(others, scored.columns))
 

@@ -1,6 +1,7 @@
 """A collection on disk, which is read back and scored chunk by chunk in constant memory."""
 
 import json
+import logging
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,8 +13,8 @@ import polars as pl
 from moodline.models.protocol import Model
 from moodline.options import Options
 from moodline.posts.partition import OnePart, Parts
-from moodline.posts.table import Status
 from moodline.scoring.distinct import Scorer, score_distinct, spread
+from moodline.scoring.earlier import score_columns, scores_in
 from moodline.scoring.scorer import with_scores
 from moodline.scoring.selection import selected
 from moodline.scoring.store import LocalFolder, Store
@@ -21,6 +22,8 @@ from moodline.scoring.work import Local, StoredParts, Work, stored
 from moodline.sources.reading import Chunk, Collection, Input, Shelves, describe, expanded
 from moodline.sources.shelving import Shelf, Shelved, shelve
 from moodline.sources.source import Source
+
+log = logging.getLogger(__name__)
 
 PART_BYTES = 32 * 2**20
 MOST_PARTS = 512
@@ -93,9 +96,7 @@ class Spool:
 
     def scored_by(self, model: Scorer, reuse: bool = False) -> Iterator[pl.DataFrame]:
         """The same, for the model of the work's engine."""
-        shelves, known = self._shelves, self._known(model) if reuse else None
-        if known:
-            shelves = shelves.without(_score_columns(model))
+        shelves, known = self._known(model) if reuse else (self._shelves, None)
         firsts, self.new_texts = score_distinct(self._posts, model, known)
         both: Parts = self._posts.map(
             lambda posts, scores: posts.with_columns(scores=spread(posts, scores).to_struct()),
@@ -127,34 +128,25 @@ class Spool:
                 rows = part.slice(chunk.start - chunks[0].start, chunk.rows)
                 yield rows, shelves.others(chunk, rows["status"])
 
-    def _known(self, model: Scorer) -> Parts | None:
-        """The texts that the input itself says this model scored, with their scores."""
-        store, sources = self._work.store, self._shelves.having(_score_columns(model))
-        chunks = [chunk for chunk in self._shelves.chunks if chunk.source in sources]
+    def _known(self, model: Scorer) -> tuple[Shelves, Parts | None]:
+        """The texts that the input itself says this model scored, with their scores.
+
+        The shelves lose those columns, unless they hold edits of the user's.
+        """
+        shelves, columns = self._shelves, score_columns(model.schema)
+        store, sources = self._work.store, shelves.having(columns)
+        chunks = [chunk for chunk in shelves.chunks if chunk.source in sources]
         if not chunks:
-            return None
-        known = self._stored(
-            _in_parts(chunks), lambda chunk: _scores_in(chunk.records(store), model)
+            return shelves, None
+        found = self._stored(
+            _in_parts(chunks),
+            lambda chunk: scores_in(chunk.records(store), model.schema, model.signature),
         )
-        return known if known.count(pl.col("status").is_not_null()) != [0] else None
-
-
-def _score_columns(model: Scorer) -> list[str]:
-    return [name for name in model.schema if name != "status"] + ["scored_by"]
-
-
-def _scores_in(records: pl.DataFrame, model: Scorer) -> pl.DataFrame:
-    """A post that was scored and then set aside, as an advert for example, has its scores still."""
-    schema = pl.Schema({"text": pl.String(), **model.schema, "scored_by": pl.String()})
-    rows = pl.concat([pl.DataFrame(schema=schema), records], how="diagonal_relaxed")
-    rows = rows.select(schema.names()).cast(schema, strict=False).filter(scored_by=model.signature)
-    declined = pl.col("status").is_in([Status.EMPTY.value, Status.LANGUAGE.value])
-    labelled = pl.col("label").is_not_null()
-    rows = rows.filter(labelled | declined).with_columns(
-        pl.col("text").replace("", None),
-        status=pl.when(labelled).then(pl.lit(Status.SCORED.value)).otherwise("status"),
-    )
-    return rows.drop("scored_by").unique("text", keep="first", maintain_order=True)
+        whole, edited = found.count(~pl.col("edited"), pl.col("edited"))
+        if edited:
+            log.warning("Posts to score again, since they were edited: %s.", f"{edited:,}")
+        known = found.map(lambda part: part.filter(edited=False).drop("edited").unique("text"))
+        return shelves.without(columns) if whole and not edited else shelves, known
 
 
 def _in_parts(chunks: Sequence[Chunk]) -> list[list[Chunk]]:

@@ -12,6 +12,7 @@ from moodline.labelling.audits import check_audit
 from moodline.models.loading import NAMES, load
 from moodline.models.protocol import Model
 from moodline.posts.table import classes_of
+from moodline.scoring.earlier import MARKS
 from moodline.scoring.scorer import signature
 from moodline.scoring.scratch import Scratch
 from moodline.scoring.spool import Spool, spool
@@ -50,7 +51,7 @@ def take_in(source: Input, request: Request, scratch: Scratch, memory: Memory) -
             reuse = is_absent or memory.trusts(model)
             tables = posts.scored(model if is_absent else remembering, reuse)
             scored = Stored.spilled(tables, scratch)
-    if remembering.spared or "scored_by" in posts.other_columns:
+    if remembering.spared or set(MARKS) <= set(posts.other_columns):
         new = posts.new_texts - remembering.spared
         log.info("Texts that %s had not scored before: %s.", model.name, f"{new:,}")
     return Intake(scored, model, by, posts.sources, posts.paths)
@@ -65,10 +66,12 @@ def _column(posts: Spool, name: str) -> pl.Series | None:
 
 def _model_of(posts: Spool) -> Model:
     """The model that scored these posts, if `score` wrote them; else the default one."""
-    if not {"label", "scored_by"} <= set(posts.other_columns):
+    if not {"label", *MARKS} <= set(posts.other_columns):
         return load()
-    signed = pl.concat(part.others["scored_by"].unique() for part in posts.chunks())
-    found = signed.cast(pl.String).drop_nulls().unique().sort()
+    signed = pl.concat(
+        part.others.drop_nulls(MARKS)["scored_by"].unique() for part in posts.chunks()
+    )
+    found = signed.cast(pl.String).unique().sort()
     if len(found) > 1:
         raise MoodlineError(
             f"Several models scored these posts: {', '.join(found[:3])}. Name one with --model."
