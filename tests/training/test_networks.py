@@ -8,9 +8,12 @@ import torch
 import moodline
 from moodline.models.pipeline import softmax
 from moodline.models.preparation import prepare
+from moodline.models.runtime import session
 from moodline.training.judging import Check
 from moodline.training.methods import METHODS
-from moodline.training.networks import encoders, fitted, loop, small, words
+from moodline.training.networks import encoders, export, fitted, loop, small, words
+from moodline.training.networks.heads import Head
+from moodline.training.networks.network import Network, table_of
 from moodline.training.task import Task
 
 SENTIMENTS = ("negative", "neutral", "positive")
@@ -98,3 +101,18 @@ def test_when_training_stops():
     assert reason([close, far], best=0, plan=replace(plan, max_gap=1)) is None
     assert reason([close] * 3, best=0) is None
     assert reason([close] * 4, best=0) == "no gain"
+
+
+def test_an_exported_ordinal_head_keeps_small_chances_exact():
+    head, features = Head(1, 5, 0, ordinal=True).eval(), torch.linspace(-6, 6, 50)[:, None]
+    torch.nn.init.ones_(head.score.weight)
+    network = Network(table_of(features), Pooled(), head)
+    graph = export.to_onnx(network, torch.tensor([0]), 1.0)
+    ids = torch.arange(50)[:, None]
+    found = session(graph).run(["logits"], {"input_ids": ids.numpy()})[0]
+    np.testing.assert_allclose(found, head(features).detach(), atol=1e-3)
+
+
+class Pooled(torch.nn.Module):
+    def forward(self, words, mask):
+        return words.mean(1)

@@ -2,7 +2,7 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import logsigmoid, pad
+from torch.nn.functional import pad, softplus
 
 SHARPNESS = 5
 
@@ -22,4 +22,5 @@ class Head(nn.Module):
         if self.score is None:
             return logits
         above = SHARPNESS * self.score(features) - self.thresholds
-        return logits + pad(logsigmoid(above), (1, 0)) + pad(logsigmoid(-above), (0, 1))
+        # Not logsigmoid: it is exported as the log of a sigmoid that is too coarse near 0.
+        return logits - pad(softplus(-above), (1, 0)) - pad(softplus(above), (0, 1))
