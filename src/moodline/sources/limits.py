@@ -35,7 +35,10 @@ def check_posts(texts: pl.Series, name: str, rows_before: int) -> None:
 
 def check_record(size: int, values: int = 0) -> None:
     if size >= MAX_RECORD:
-        raise MoodlineError(f"A line or record is over the limit of {MAX_RECORD >> 20} MiB.")
+        raise MoodlineError(
+            f"A line or record is over the limit of {MAX_RECORD >> 20} MiB. "
+            "Save the posts as JSON Lines or CSV, one to a line."
+        )
     if values > MAX_RECORD_VALUES:
         raise MoodlineError(f"A JSON record is over the limit of {MAX_RECORD_VALUES:,} values.")
 
