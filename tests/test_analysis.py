@@ -172,6 +172,14 @@ def test_a_row_that_was_edited_is_scored_again_and_the_edit_is_kept(file, caplog
     assert "since they were edited: 1." in caplog.text
 
 
+def test_posts_that_a_study_set_aside_do_not_count_as_edited(sampled, caplog):
+    posts = moodline.analyze(sampled.posts.head(200)).posts
+    assert sampled.posts.head(200)["noise"].count()
+    assert posts["label"].equals(moodline.score(POSTS.head(200), "fast")["label"])
+    assert "label_original" not in posts.columns
+    assert "edited" not in caplog.text
+
+
 def test_scores_saved_with_decimal_commas_stand(file, mine):
     scored = moodline.score(numbered(3), mine)
     posts = moodline.analyze(file(scored.write_csv(separator=";", decimal_comma=True))).posts

@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 from moodline.errors import MoodlineError
 from moodline.report.page import CONTROLS
 from moodline.scoring.output import check_not_input, write_table, write_tables
+from moodline.scoring.replacing import check_replaceable
 from moodline.scoring.scratch import Scratch, clear_abandoned
 
 FORMAT = 1
@@ -111,9 +112,7 @@ def save_results(
         (stage / REPORT).write_text(report, "utf-8", "replace")
         _write_json(summary, stage / SUMMARY)
         _write_json(summary | {"tables": [*tables, *(earlier_tables or [])]}, stage / "both")
-        # A table that is open in Excel cannot be replaced; find out before replacing any.
-        for file in filter(Path.exists, earlier):
-            file.open("r+b").close()
+        check_replaceable(earlier)
         (stage / "both").replace(folder / _UNFINISHED)
         for file in reversed(earlier):
             file.unlink(missing_ok=True)

@@ -31,7 +31,7 @@ def score_columns(predicted: Iterable[str]) -> list[str]:
 def scores_in(records: pl.DataFrame, predicted: pl.Schema, by: str) -> pl.DataFrame:
     """The texts that this model is said to have scored, with their scores and `edited`.
 
-    A post that was scored and then set aside, as an advert for example, has its scores still.
+    A post that a study set aside, as an advert for example, has lost its scores and is left out.
     """
     schema = pl.Schema(
         {"text": pl.String, **predicted, "scored_by": pl.String, "score_check": pl.Float64}
@@ -49,5 +49,5 @@ def scores_in(records: pl.DataFrame, predicted: pl.Schema, by: str) -> pl.DataFr
         edited=pl.col("score_check").ne_missing(_checks(rows["text"], rows["label"]))
         | (labelled & pl.any_horizontal(False, *lost)),
     )
-    declined = pl.col("status").is_in([Status.EMPTY.value, Status.LANGUAGE.value])
-    return rows.filter(labelled | declined | pl.col("edited")).drop(MARKS)
+    seen = [Status.SCORED.value, Status.EMPTY.value, Status.LANGUAGE.value]
+    return rows.filter(pl.col("status").is_in(seen)).drop(MARKS)
