@@ -211,3 +211,12 @@ def test_the_built_in_model_is_tried_on_a_sample_of_many_posts(labelled, monkeyp
     monkeypatch.setattr("moodline.training.train.MOST_COMPARED", 20)
     quality = moodline.train(labelled(), "svm").manifest["quality"]
     assert (quality["n"], quality["built_in"]["n"]) == (33, 20)
+
+
+def test_a_large_file_tries_its_variants_on_a_sample(labelled, monkeypatch):
+    monkeypatch.setattr("moodline.training.search.TRIAL_POSTS", 45)
+    *tried, final = moodline.train(labelled(), "logistic").manifest["training"]["trials"]
+    assert len(tried) == 4
+    assert all(45 <= each["posts"] <= 48 for each in tried)
+    assert "posts" not in final
+    assert final["params"] == max(tried, key=lambda each: each["macro_f1"])["params"]

@@ -9,6 +9,8 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from moodline.errors import MoodlineError, optional
 from moodline.training.attempts import Attempt, attempt
 from moodline.training.recipe import Recipe
@@ -17,6 +19,7 @@ from moodline.training.task import Params, Task
 
 log = logging.getLogger(__name__)
 
+TRIAL_POSTS = 100_000
 _DRAWS_A_POINT = 5
 _FAILED = {"macro_f1": 0.0}
 
@@ -37,7 +40,8 @@ class Search:
     def score(self, changes: Params) -> float:
         """Validation macro-F1. Values that were tried before are not trained again."""
         params = self.recipe.values(changes)
-        if not (done := [trial for trial in self.trials if trial["params"] == params]):
+        whole = (trial for trial in self.trials if "posts" not in trial)
+        if not (done := [trial for trial in whole if trial["params"] == params]):
             began = time.monotonic()
             try:
                 found = attempt(self.recipe.method, self.task, params, self.work)
@@ -58,7 +62,10 @@ def choose(
     recipe: Recipe, task: Task, settings: Settings, work: Path | None
 ) -> tuple[Attempt, Search]:
     search = Search(recipe, task, work)
-    for variant in recipe.variants:
+    variants = recipe.variants
+    if len(task.labels) > 2 * TRIAL_POSTS and len(variants) > 1:
+        search.trials, variants = _tried_on_a_sample(recipe, task, work)
+    for variant in variants:
         if search.score(variant) == 1:
             break
     if settings.search and search.best:
@@ -72,6 +79,16 @@ def choose(
     if search.best is None:
         raise search.failure or AssertionError
     return search.best, search
+
+
+def _tried_on_a_sample(
+    recipe: Recipe, task: Task, work: Path | None
+) -> tuple[list[dict[str, Any]], list[Params]]:
+    """The trials, and the one variant that is worth training on every post."""
+    sizes = np.ceil(np.bincount(task.labels) * TRIAL_POSTS / len(task.labels)).astype(int)
+    trial = Search(recipe, task.sampled(sizes), work)
+    best = max(recipe.variants, key=trial.score)
+    return [each | {"posts": int(sizes.sum())} for each in trial.trials], [best]
 
 
 def _proposals(recipe: Recipe, settings: Settings) -> Iterator[tuple[Any, Any, Params]]:
