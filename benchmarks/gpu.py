@@ -9,8 +9,7 @@ import torch
 import moodline
 from benchmarks.checkpoints import agreement, chances, pipeline, posts, run, with_head
 from benchmarks.timing import Row, arguments, rates
-from moodline.models.folder import open_folder
-from moodline.models.loading import BUILT_IN
+from moodline.models.folder import BUILT_IN, open_folder
 from moodline.models.pretrained import device
 from moodline.models.protocol import Model
 

@@ -12,8 +12,7 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 
 from benchmarks.timing import seconds
-from moodline.models.folder import open_folder
-from moodline.models.loading import BUILT_IN
+from moodline.models.folder import BUILT_IN, open_folder
 from moodline.models.runtime import cores, onnxruntime, session
 
 SIZE, REPEATS, TRIES = 768, 30, 5

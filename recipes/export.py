@@ -10,7 +10,7 @@ import polars as pl
 from safetensors.torch import load_file
 from scipy import special
 
-from moodline.models.loading import BUILT_IN
+from moodline.models.folder import BUILT_IN
 from moodline.models.preparation import prepare
 from moodline.models.transformer import Transformer
 from moodline.training.networks.staged import STAGES, WINDOW

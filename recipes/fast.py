@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 from scipy import special
 
+from moodline.models.folder import BUILT_IN
 from moodline.models.linear import Features, Linear
-from moodline.models.loading import BUILT_IN
 from recipes import data, regression, release
 
 WORD_MIN_COUNT, PAIR_MIN_COUNT = 2, 4

@@ -9,7 +9,7 @@ import polars as pl
 
 import moodline
 from moodline.evaluation.metrics import confusion, figures
-from moodline.models.folder import MANIFEST, write_manifest
+from moodline.models.manifest import MANIFEST, write_manifest
 from moodline.models.pipeline import Classifier
 from moodline.models.preparation import BASIC, prepare
 from moodline.models.protocol import SENTIMENTS

@@ -92,8 +92,9 @@ def test_the_commands_use_options_that_exist(page):
 @pytest.mark.parametrize("study", STUDIES)
 def test_the_studies_run_as_written(study, here, command, monkeypatch):
     monkeypatch.setattr(moodline.Labels, "review", lambda *given, **named: None)
+    epochs = 8 if study == "corona" else 2  # five classes take longer to tell apart
     for words in commands(ROOT / "docs" / "studies" / f"{study}.md"):
-        short = ["--epochs", "8" if study == "corona" else "2"] if words[0] in ("train", "compare") else []
+        short = ["--epochs", epochs] if words[0] in ("train", "compare") else []
         status, _, notices = command(*words, *short)
         assert not status, notices
     assert [name for name in STUDIES[study] if not (here / name).exists()] == []

@@ -10,7 +10,7 @@ import pytest
 
 import moodline
 from moodline.models import transformer
-from moodline.models.loading import BUILT_IN
+from moodline.models.folder import BUILT_IN
 from moodline.models.preparation import prepare
 
 CHECKPOINT = json.loads((Path(__file__).parent / "checkpoint_scores.json").read_bytes())

@@ -11,8 +11,8 @@ import pytest
 import moodline
 from moodline import MoodlineError
 from moodline.models import overlap
-from moodline.models.folder import open_folder
-from moodline.models.loading import BUILT_IN, Choice, chunk_of
+from moodline.models.folder import BUILT_IN, open_folder
+from moodline.models.loading import Choice, chunk_of
 from moodline.models.pretrained import device
 
 

@@ -1,7 +1,7 @@
 import onnx
 
+from moodline.models.folder import BUILT_IN
 from moodline.models.graphs import PARTS, faults
-from moodline.models.loading import BUILT_IN
 
 
 def reaches_work(message, seen=()):

@@ -11,7 +11,8 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 import moodline
 from moodline import MoodlineError
-from moodline.models.loading import BUILT_IN, NAMES
+from moodline.models.folder import BUILT_IN
+from moodline.models.loading import NAMES
 
 COLUMNS = ["label", "p_negative", "p_neutral", "p_positive", "polarity", "status"]
 

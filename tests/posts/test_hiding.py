@@ -4,7 +4,7 @@ import re
 import polars as pl
 import pytest
 
-from moodline.models.loading import BUILT_IN
+from moodline.models.folder import BUILT_IN
 from moodline.posts.hiding import without_handles
 
 

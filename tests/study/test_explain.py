@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import moodline
-from moodline.models.folder import MANIFEST
+from moodline.models.manifest import MANIFEST
 from moodline.study.fragments import for_fragments
 from moodline.training.trained import Trained
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -39,7 +40,8 @@ class Tally:
     def _added(self, values: Numbers | None) -> Numbers:
         cells = np.multiply(self.group, self.shape[1], dtype=np.intp)
         cells += self.label
-        return np.bincount(cells, values, self.shape[0] * self.shape[1]).reshape(self.shape)
+        totals = np.bincount(cells, values, self.shape[0] * self.shape[1])
+        return cast(Numbers, totals.reshape(self.shape))
 
     @cached_property
     def counts(self) -> Labels:
@@ -74,7 +76,7 @@ class Accounts:
     def find(cls, authors: pl.Series, label: Keys, classes: int) -> "Accounts | None":
         """None if no account wrote twice, or one wrote it all. A post with no author is alone."""
         numbers, named = account_numbers(authors), authors.is_not_null().arg_true().to_numpy()
-        count, repeaters = authors.null_count(), []
+        count, repeaters = authors.null_count(), list[tuple[Keys, Keys]]()
         for account, rows in batches(numbers.drop_nulls().to_numpy(), named):
             sizes = runs(account)[1]
             count += len(sizes)

@@ -13,10 +13,7 @@ from moodline.models.bag import Trees, WeightedSum
 from moodline.models.classes import neutral_of
 from moodline.models.distrust import Checked, check_file, or_damaged, refusal
 from moodline.models.linear import Linear
-from moodline.models.manifest import FORMAT as FORMAT
-from moodline.models.manifest import MANIFEST as MANIFEST
-from moodline.models.manifest import read_manifest
-from moodline.models.manifest import write_manifest as write_manifest
+from moodline.models.manifest import MANIFEST, read_manifest
 from moodline.models.overlap import Overlapped
 from moodline.models.pipeline import Classifier, Pipeline
 

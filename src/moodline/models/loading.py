@@ -11,8 +11,8 @@ from pathlib import Path
 from moodline.errors import MoodlineError
 from moodline.models import lexicons, pretrained
 from moodline.models.devices import find_device
-from moodline.models.folder import BUILT_IN as BUILT_IN
-from moodline.models.folder import MANIFEST, open_folder
+from moodline.models.folder import BUILT_IN, open_folder
+from moodline.models.manifest import MANIFEST
 from moodline.models.protocol import Model
 
 NAMES = ("default", "fast", "vader", "textblob")

@@ -34,7 +34,7 @@ def scores_in(records: pl.DataFrame, predicted: pl.Schema, by: str) -> pl.DataFr
     A post that a study set aside, as an advert for example, has lost its scores and is left out.
     """
     schema = pl.Schema(
-        {"text": pl.String, **predicted, "scored_by": pl.String, "score_check": pl.Float64}
+        {"text": pl.String(), **predicted, "scored_by": pl.String(), "score_check": pl.Float64()}
     )
     rows = pl.concat([pl.DataFrame(schema=schema), records], how="diagonal_relaxed")
     # A spreadsheet may have saved the numbers with decimal commas.

@@ -14,8 +14,8 @@ import polars as pl
 
 from moodline._version import __version__
 from moodline.errors import MoodlineError
-from moodline.models.folder import MANIFEST
 from moodline.models.loading import Choice, ModelChoice, load
+from moodline.models.manifest import MANIFEST
 from moodline.options import Options
 from moodline.posts.table import Ledger, Status, status_counts
 from moodline.progress import progress

@@ -12,7 +12,7 @@ from moodline.posts.patterns import HASHTAG, REPOST_PREFIX, WORD, folded
 from moodline.posts.strings import ALWAYS_NORMAL
 from moodline.posts.table import SCORED, classes_of
 from moodline.study.templates import WORDS, Bags, templates
-from moodline.study.terms import Numbers, Terms, distinct_pairs, has_content, is_word
+from moodline.study.terms import Numbers, Terms, can_be_term, distinct_pairs, is_word
 
 _ANY_PHONE = "00000"  # still a number, which can be a sign of an advert
 _TEXT = pl.col("text")
@@ -131,7 +131,7 @@ class Corpus:
     @cached_property
     def bags(self) -> Bags:
         """Without stop words and hashtags."""
-        plain = (is_word(self.vocabulary) & has_content(self.vocabulary)).to_numpy()[self.tokens]
+        plain = (is_word(self.vocabulary) & can_be_term(self.vocabulary)).to_numpy()[self.tokens]
         hashes = (self.vocabulary.hash(0) % WORDS).cast(pl.Int32).to_numpy()
         voices, words = distinct_pairs(self.owners[plain], hashes[self.tokens[plain]])
         sizes = np.bincount(voices, minlength=len(self))

@@ -43,7 +43,11 @@ def draw(posts: Population, kinds: Mapping[str, pl.Series], show_handles: bool) 
 
 def _first(rows: pl.DataFrame) -> pl.DataFrame:
     """The first texts of each group and label, with their `turn`."""
-    kept, cell, text = rows.clear().with_columns(turn=pl.lit(0, int)), ["group", "label"], "text"
+    kept, cell, text = (
+        rows.clear().with_columns(turn=pl.lit(0, pl.Int64)),
+        ["group", "label"],
+        "text",
+    )
     for part in slices(rows.height):
         last = kept.filter(turn=PER_CLASS - 1).select(*cell, last=text)
         some = rows[part].filter(SCORED).drop_nulls("group").join(last, cell, "left")

@@ -41,7 +41,7 @@ def is_word(vocabulary: pl.Series) -> pl.Series:
     return vocabulary.str.contains(r"^[0-9]*\p{L}")
 
 
-def has_content(vocabulary: pl.Series) -> pl.Series:
+def can_be_term(vocabulary: pl.Series) -> pl.Series:
     """Whether each token can be a term: a word or a hashtag, and no stop word."""
     spelled = is_word(vocabulary) | vocabulary.str.starts_with("#")
     return spelled & (vocabulary.str.len_chars() > 1) & ~vocabulary.is_in(STOP_WORDS)
@@ -65,7 +65,7 @@ class Terms:
     @classmethod
     def of(cls, vocabulary: pl.Series, tokens: Numbers, owners: Numbers) -> "Terms":
         hashtag = vocabulary.str.starts_with("#")
-        word, content = is_word(vocabulary), has_content(vocabulary)
+        word, content = is_word(vocabulary), can_be_term(vocabulary)
         kinds = hashtag.replace_strict({True: "hashtag", False: "word"}, return_dtype=pl.String)
         tables = [pl.DataFrame({"kind": kinds, "term": vocabulary})]
         places = np.flatnonzero(content.to_numpy()[tokens])

@@ -81,7 +81,7 @@ def _judge(
 ) -> _Judged:
     parts = posts.stored.parts(pl.when(SCORED).then("text"))
     holders = pl.concat(mentioned(part.to_series(), wanted) for part in parts).fill_null(False)
-    counts, size = np.array(holders.sum().row(0), np.int64), posts.scored.sum()
+    counts, size = np.array(holders.sum().row(0), np.int64), int(posts.scored.sum())
     allowed = np.clip(CLAUSES_A_POST * size, FEWEST_CLAUSES, MOST_CLAUSES) if sample else np.inf
     most = _cap(counts, allowed)
     pairs = pl.concat(

@@ -109,6 +109,7 @@ def _examples(posts: Population, flags: pl.DataFrame, show_handles: bool) -> pl.
     top = ranked(pl.concat(ranked(rows[part]) for part in slices(rows.height)))
     top = top.select("row", "same", "copies", pl.col("reason", "evidence").cast(pl.String))
     authors = [posts.table["author"].filter(same == each).drop_nulls() for each in top["same"]]
-    top = top.with_columns(authors=pl.Series([it.n_unique() or None for it in authors], dtype=int))
+    counts = [it.n_unique() or None for it in authors]
+    top = top.with_columns(authors=pl.Series(counts, dtype=pl.Int64))
     top = top.hstack(posts.stored.take(top["row"], "label", "time", "author", "id", "text"))
     return typical.shown(top, ["reason", "evidence", "copies", "authors", "label"], show_handles)

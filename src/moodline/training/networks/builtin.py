@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from moodline.models.loading import BUILT_IN
+from moodline.models.folder import BUILT_IN
 from moodline.models.on_torch import recovered
 from moodline.training.networks.staged import EPSILON, WIDTH, Stage
 

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from moodline.models.classes import ranks, sign
-from moodline.models.folder import MANIFEST
+from moodline.models.manifest import MANIFEST
 from moodline.training.networks import builtin
 from moodline.training.networks.bodies import Convolution, tally
 from moodline.training.networks.heads import Head
