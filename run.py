@@ -45,4 +45,5 @@ if __name__ == "__main__":
     else:
         install(".[dev]")
         install_browser()
-        run(PYTHON, "-m", "pytest", *for_pytest)
+        os.environ["OMP_NUM_THREADS"] = "1"  # files run side by side, a core each
+        run(PYTHON, "-m", "pytest", "-nauto", "--maxprocesses=4", "--dist=loadfile", *for_pytest)
