@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -23,7 +24,8 @@ def progress(
     description: str, total: int | None, show: bool = True
 ) -> Iterator[Callable[[int], None]]:
     """Yield a function that advances the bar."""
-    if not (show and ("ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty()))):
+    in_notebook = "ipykernel" in sys.modules and find_spec("ipywidgets")  # Rich warns without it
+    if not (show and (in_notebook or (sys.stderr and sys.stderr.isatty()))):
         yield lambda done: None
         return
     # Rich is slow to import, and a script has no use for it.
