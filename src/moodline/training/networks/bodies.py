@@ -14,6 +14,10 @@ def tally(states: Tensor, mask: Tensor) -> Tensor:
     return total(states, mask) / _TYPICAL_ROOT
 
 
+def highest_and_tally(states: Tensor, mask: Tensor) -> Tensor:
+    return torch.cat([highest(states, mask), tally(states, mask)], 1)
+
+
 class Mlp(nn.Module):
     def __init__(self, dimension: int, hidden: int) -> None:
         super().__init__()
@@ -25,8 +29,8 @@ class Mlp(nn.Module):
 
 
 class Convolution(nn.Conv1d):
-    def __init__(self, dimension: int, filters: int, kernel: int = KERNEL) -> None:
-        super().__init__(dimension, filters, kernel, padding=kernel // 2)
+    def __init__(self, dimension: int, filters: int) -> None:
+        super().__init__(dimension, filters, KERNEL, padding=KERNEL // 2)
         self.width = filters
 
     def forward(self, words: Tensor, mask: Tensor) -> Tensor:  # type: ignore[override]
@@ -59,8 +63,7 @@ class Pooled(nn.Module):
         self.reader, self.width = reader, 2 * reader.width
 
     def forward(self, words: Tensor, mask: Tensor) -> Tensor:
-        states = self.reader(words, mask)
-        return torch.cat([highest(states, mask), tally(states, mask)], 1)
+        return highest_and_tally(self.reader(words, mask), mask)
 
 
 class Attended(nn.Module):

@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from moodline.errors import MoodlineError
 from moodline.models.pretrained import fetch, window_of
 from moodline.models.tokens import as_written
-from moodline.training.networks.bodies import Convolution
+from moodline.training.networks.bodies import highest_and_tally
 from moodline.training.networks.heads import Head
-from moodline.training.networks.network import Built, Network, highest, mean
+from moodline.training.networks.network import Built, Network, mean
 from moodline.training.task import Params, Task
 
 MAX_WEIGHTS = 500_000_000
@@ -18,17 +18,33 @@ FILTERS, KERNEL, DENSE = 64, 3, 32
 """The TLFT-BERT paper's head."""
 
 
-class Encoder(nn.Module):
-    def __init__(self, model: Any, convolution: Convolution | None) -> None:
+class Phrases(nn.Module):
+    """A convolution, normalised token by token.
+
+    A batch holds posts of like length, so normalising after pooling would hide length in training
+    and show it in use.
+    """
+
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.model, self.convolution = model, convolution
+        self.convolution = nn.Conv1d(width, FILTERS, KERNEL, padding=KERNEL // 2)
+        self.norm = nn.BatchNorm1d(FILTERS)
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        found = self.norm(self.convolution((states * mask[..., None]).transpose(1, 2)))
+        return highest_and_tally(found.transpose(1, 2).relu(), mask)
+
+
+class Encoder(nn.Module):
+    def __init__(self, model: Any, phrases: Phrases | None) -> None:
+        super().__init__()
+        self.model, self.phrases = model, phrases
 
     def forward(self, words: Tensor, mask: Tensor) -> Tensor:
         padding = None if torch.onnx.is_in_onnx_export() else mask.long()
         states = self.model(inputs_embeds=words, attention_mask=padding)[0]
-        if self.convolution is None:
-            return mean(states, mask)
-        return highest(self.convolution(states, mask), mask)
+        pooled: Tensor = (self.phrases or mean)(states, mask)
+        return pooled
 
 
 def build(method: str, task: Task, params: Params) -> Built:
@@ -54,15 +70,13 @@ def build(method: str, task: Task, params: Params) -> Built:
     model.set_input_embeddings(nn.Embedding(1, words.embedding_dim))
 
     width, ordinal = config.hidden_size, params["ordinal"] and task.ordered
-    convolution, layers = None, list[nn.Module]()
+    phrases, layers = None, list[nn.Module]()
     if method == "tlft-bert":
-        if params["batch"] < 3:
-            raise MoodlineError("Batch normalisation needs a batch of at least 3.")
-        convolution = Convolution(width, FILTERS, KERNEL)
-        layers, width = [nn.BatchNorm1d(FILTERS), nn.Linear(FILTERS, DENSE), nn.ReLU()], DENSE
+        phrases = Phrases(width)
+        layers, width = [nn.Linear(2 * FILTERS, DENSE), nn.ReLU()], DENSE
     elif method == "sentence-encoder":
         layers, width = [nn.Linear(width, params["hidden"]), nn.ReLU()], params["hidden"]
     head = nn.Sequential(*layers, Head(width, classes, params["dropout"], ordinal))
-    network = Network(words, Encoder(model, convolution), head)
+    network = Network(words, Encoder(model, phrases), head)
     frozen = method == "sentence-encoder"
     return Built(network, as_written(tokenizer), window_of(config), int8=True, frozen=frozen)
