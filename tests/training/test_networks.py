@@ -116,3 +116,43 @@ def test_an_exported_ordinal_head_keeps_small_chances_exact():
 class Pooled(torch.nn.Module):
     def forward(self, words, mask):
         return words.mean(1)
+
+
+@pytest.mark.parametrize("method", ["cnn", "bilstm-attention"])
+def test_an_ensemble_gives_the_mean_of_members_that_differ(method, labelled, tmp_path):
+    task = task_of(labelled())
+    params = METHODS[method].values | {"embeddings": "none"}
+    alone = [fitted.fit(method, replace(task, seed=seed), params) for seed in (0, 1)]
+    logits = [each.logits(task.val_texts) for each in alone]
+    assert np.abs(logits[0] - logits[1]).max() > 0.1
+
+    both = fitted.fit(method, replace(task, checkpoint=tmp_path / "run"), params | {"members": 2})
+    np.testing.assert_allclose(both.logits(task.val_texts), np.mean(logits, 0), atol=0.05)
+
+
+def test_an_ensemble_is_saved_whole_with_its_attention(labelled, tmp_path):
+    moodline.train(labelled(), "bilstm-attention", tmp_path, params="members=2,embeddings=none")
+    model = moodline.load(tmp_path)
+    assert (model.predict(labelled()["text"])["label"] == labelled()["label"]).mean() >= 0.95
+    weights = dict(model.attention("the queue was bad").iter_rows())
+    assert sum(weights.values()) == pytest.approx(1, abs=1e-5)
+    assert weights["bad"] > weights["the"]
+
+
+def test_the_tlft_head_tells_long_posts_from_short_in_training():
+    torch.manual_seed(0)
+    phrases = encoders.Phrases(8).train()
+    short, long = (phrases(torch.randn(32, size, 8), torch.ones(32, size)) for size in (5, 50))
+    assert long.mean() > 2 * short.mean()
+
+
+def test_damping_holds_back_a_word_with_little_to_learn():
+    def moved(damping):
+        network = Network(table_of(torch.zeros(2, 1)), Pooled(), torch.nn.Identity())
+        optimiser = loop._optimiser(network, loop.Plan(1, 1, 1, 1, 1, 0, 0, 1, 1, 0, 30, damping))
+        network.words.weight.grad = torch.tensor([[1e-2], [1e-6]])
+        optimiser.step()
+        return (network.words.weight[1] / network.words.weight[0]).item()
+
+    assert moved(loop.EPSILON) == pytest.approx(0.99, abs=0.001)
+    assert moved(1e-4) == pytest.approx(0.01, abs=0.001)

@@ -52,7 +52,8 @@ def _trees(cost: float, values: Params, space: dict[str, list[Any]]) -> Method:
     return Method("classical.trees", _BAG_STEPS, bag | values, _BAG_SPACE | space, cost)
 
 
-_LOOP = {"patience": 4, "max_gap": 0.15, "decay": 0.01, "sparsity": 0.0, "length": 0.99}
+_LOOP = {"patience": 4, "max_gap": 0.15, "decay": 0.01, "length": 0.99}
+_LOOP |= {"sparsity": 0.0, "reach": 30.0, "damping": 1e-8}
 
 
 def _words(cost: float) -> Method:
@@ -60,14 +61,16 @@ def _words(cost: float) -> Method:
     shape = {"coverage": 0.99, "dimension": 64, "hidden": 48, "dropout": 0.3, "ordinal": True}
     start = {"embeddings": "builtin", "embedding_scale": 0.4, "sparsity": 0.05}
     pace = {"epochs": 6, "batch": 64, "rate": 2e-3, "head_rate": 2e-3, "word_rate": 3e-3}
-    fresh = {"embeddings": "none", "dimension": 32, "dropout": 0.0, "word_rate": 1e-2, "epochs": 12}
+    fresh = {"embeddings": "none", "dimension": 32, "dropout": 0.0, "epochs": 10, "batch": 128}
+    fresh |= {"rate": 4e-3, "head_rate": 1e-2, "word_rate": 2e-2}
+    fresh |= {"sparsity": 0.02, "reach": 100.0, "damping": 1e-4}
     space: dict[str, list[Any]] = {
         "word_rate": [1e-3, 3e-3, 1e-2],
         "sparsity": [0.0, 0.03, 0.05],
         "dropout": [0.0, 0.3],
         "hidden": [48, 96],
     }
-    values = _LOOP | shape | start | pace
+    values = _LOOP | shape | start | pace | {"members": 1}
     variants: list[Params] = [{"embeddings": "builtin"}, fresh]
     return Method("networks.fitted", _WORD_STEPS, values, space, cost, variants, "words")
 

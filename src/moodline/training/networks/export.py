@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from moodline.errors import MoodlineError, first_line
 from moodline.models.pipeline import Matrix, softmax
-from moodline.training.networks.bodies import Attended
+from moodline.training.networks.ensemble import ATTENDING
 from moodline.training.networks.network import Network
 
 _TOLERANCE = 0.02  # training may have run in bf16
@@ -22,14 +22,14 @@ class _Unpadded(nn.Module):
 
     def forward(self, ids: Tensor) -> tuple[Tensor, ...]:
         network, mask = self.network, torch.ones_like(ids, dtype=torch.float32)
-        if isinstance(network.body, Attended):
+        if isinstance(network.body, ATTENDING):
             features, weights = network.body.attend(network.words(ids), mask)
             return network.head(features) / self.temperature, weights
         return (network(ids, mask) / self.temperature,)
 
 
 def to_onnx(network: Network, sample: Tensor, temperature: float) -> bytes:
-    names = ["logits", "attention"][: 1 + isinstance(network.body, Attended)]
+    names = ["logits", "attention"][: 1 + isinstance(network.body, ATTENDING)]
     axes = {name: {0: "posts", 1: name} for name in ["input_ids", *names]}
     file = io.BytesIO()
     try:

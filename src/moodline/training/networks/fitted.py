@@ -1,5 +1,6 @@
 """Train any network on a task, and save it in the form that scores without torch."""
 
+import logging
 import time
 from dataclasses import asdict, dataclass, field, fields, replace
 from importlib import import_module
@@ -17,10 +18,12 @@ from moodline.models.transformer import Transformer
 from moodline.training.judging import quality
 from moodline.training.methods import METHODS
 from moodline.training.networks import export, loop
-from moodline.training.networks.bodies import Attended
+from moodline.training.networks.ensemble import ATTENDING, joined
 from moodline.training.networks.network import Built, Network
 from moodline.training.networks.rewrite import to_int8
 from moodline.training.task import Params, Task
+
+log = logging.getLogger(__name__)
 
 CALIBRATION_TOKENS, CHECK_POSTS = 5000, 2000
 INT8_MAY_LOSE, INT8_MAY_CHANGE = 0.01, 0.03
@@ -67,7 +70,7 @@ class FittedNetwork:
             self.record["int8"] = {"before": old, "after": new, "same": same, "kept": kept}
             if not kept:
                 file.write_bytes(graph)
-        attends = isinstance(built.network.body, Attended)
+        attends = isinstance(built.network.body, ATTENDING)
         return {"kind": "network", "window": built.window, "attention": attends}
 
 
@@ -90,6 +93,21 @@ class _HeadAlone(nn.Module):
 
 
 def fit(method: str, task: Task, params: Params) -> FittedNetwork:
+    """An ensemble's record is its first member's, with the seconds of all."""
+    if (count := params.get("members", 1)) == 1:
+        return _fit_one(method, task, params)
+    members = []
+    for number in range(count):
+        log.info("Network %d of %d.", number + 1, count)
+        checkpoint = task.checkpoint and Path(f"{task.checkpoint}-{number}")
+        own = replace(task, seed=task.seed * count + number, checkpoint=checkpoint)
+        members.append(_fit_one(method, own, params))
+    built = replace(members[0].built, network=joined([each.built.network for each in members]))
+    seconds = sum(each.record["seconds"] for each in members)
+    return FittedNetwork(built, task, members[0].record | {"seconds": seconds})
+
+
+def _fit_one(method: str, task: Task, params: Params) -> FittedNetwork:
     began = time.monotonic()
     torch.manual_seed(task.seed)
     builder = import_module(f"moodline.training.networks.{METHODS[method].builder}")

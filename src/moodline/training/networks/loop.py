@@ -24,10 +24,9 @@ log = logging.getLogger(__name__)
 
 MIN_STEPS, MIN_STEPS_A_CHECK = 120, 15
 WARM_UP = 0.06
+EPSILON = 1e-8
 FULL_RATE_POSTS = 3000
 """With fewer, a model that already does the task learns more slowly, and forgets less."""
-FREE = 30
-"""In steps at the peak rate: how far a word moves before `sparsity` lets go of it."""
 SAVE_SECONDS = 30
 _POOL_BATCHES, _SCORING_TOKENS, _TIMED_SECONDS = 40, 2048, 5
 
@@ -50,6 +49,11 @@ class Plan:
     patience: int
     max_gap: float
     seed: int
+    reach: float = 30
+    """In steps at the peak rate: how far a word moves before `sparsity` lets go of it."""
+    damping: float = EPSILON
+    """Adam's epsilon for words. At the usual one, a rare word takes a full step even from a post
+    that was already right."""
     least_steps: int = MIN_STEPS
     starts_trained: bool = False
     """Whether the first weights may be kept, if none that follow are better."""
@@ -107,14 +111,15 @@ def batches(lengths: NDArray[np.intp], plan: Plan) -> Iterator[NDArray[np.intp]]
 
 def _optimiser(network: nn.Module, plan: Plan) -> torch.optim.AdamW:
     rates = {"words": plan.word_rate, "head": plan.head_rate, "phrases": plan.head_rate}
-    groups: dict[tuple[float, float], list[Tensor]] = {}
+    groups: dict[tuple[float, float, float], list[Tensor]] = {}
     for name, weight in network.named_parameters():
         rate = next((rates[part] for part in name.split(".")[:2] if part in rates), plan.rate)
-        groups.setdefault((rate, plan.decay * (weight.ndim > 1)), []).append(weight)
+        epsilon = plan.damping if name == "words.weight" else EPSILON
+        groups.setdefault((rate, plan.decay * (weight.ndim > 1), epsilon), []).append(weight)
     return torch.optim.AdamW(
         [
-            {"params": weights, "peak": rate, "weight_decay": decay}
-            for (rate, decay), weights in groups.items()
+            {"params": weights, "peak": rate, "weight_decay": decay, "eps": epsilon}
+            for (rate, decay, epsilon), weights in groups.items()
         ],
         betas=(0.9, 0.99),
         fused=True,
@@ -212,7 +217,8 @@ def fit(
             optimiser.step()
             optimiser.zero_grad()
             if words is not None:
-                _shrink(words, start, plan.sparsity * plan.word_rate * pace, FREE * plan.word_rate)
+                pull = plan.sparsity * plan.word_rate * pace
+                _shrink(words, start, pull, plan.reach * plan.word_rate)
             advance(1)
 
             spent = time.monotonic() - began
