@@ -4,8 +4,13 @@ import logging
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 import moodline
 from benchmarks.timing import arguments, print_table
+from moodline.options import Options
+from moodline.training.experiment import Experiment
+from moodline.training.settings import Settings
 
 CLASSICAL = "gaussian-nb,naive-bayes,logistic,svm,sgd,tree,forest,xgboost"
 NETWORKS = "mlp,cnn,lstm,gru,bilstm,bilstm-attention"
@@ -27,18 +32,29 @@ def data(name: str, folder: Path) -> tuple[Any, dict[str, Any]]:
     }[name]
 
 
+def thinned(source: Any, given: dict[str, Any], posts: int) -> pl.DataFrame:
+    """The same test posts, with this many to train on and a tenth as many to validate."""
+    parts = Experiment.prepare(source, Settings(**given), Options()).splits.main
+    kept = [parts.train.sample(posts, seed=0), parts.val.sample(posts // 10, seed=0), parts.test]
+    return pl.concat(kept).select("text", "label", "split")
+
+
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--work-dir", type=Path, default=Path("build/papers"))
     parser.add_argument("--sets", nargs="+", choices=METHODS, default=list(METHODS))
     for name in ("methods", "base", "params", "steps"):
         parser.add_argument(f"--{name}", help="as for moodline compare")
+    parser.add_argument("--val-share", type=float, default=Settings.val_share)
+    parser.add_argument("--train-posts", type=int, help="train on a sample, for a large encoder")
     options = parser.parse_args()
     logging.basicConfig(level=logging.WARNING, format="%(message)s")
     logging.getLogger("moodline").setLevel(logging.INFO)
     for name in options.sets:
         source, given = data(name, options.data_dir)
-        given |= {key: getattr(options, key) for key in ("base", "params", "steps")}
+        if options.train_posts:
+            source, given = thinned(source, given, options.train_posts), {}
+        given |= {key: getattr(options, key) for key in ("base", "params", "steps", "val_share")}
         methods = options.methods or METHODS[name]
         found = moodline.compare(source, methods, options.work_dir / name, **given)
         rows = [
