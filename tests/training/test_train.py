@@ -15,6 +15,7 @@ from sklearn.preprocessing import FunctionTransformer
 import moodline
 from moodline import MoodlineError
 from moodline.training import learning
+from moodline.training.recipe import Recipe
 from moodline.training.task import Task
 
 
@@ -220,3 +221,11 @@ def test_a_large_file_tries_its_variants_on_a_sample(labelled, monkeypatch):
     assert all(45 <= each["posts"] <= 48 for each in tried)
     assert "posts" not in final
     assert final["params"] == max(tried, key=lambda each: each["macro_f1"])["params"]
+
+
+def test_the_time_estimate_counts_the_networks_that_will_be_trained():
+    def cost(**fixed):
+        return Recipe("bilstm", (), fixed, "en", []).cost
+
+    assert cost(embeddings="none") == cost() / 2
+    assert cost(embeddings="none", members=6) == 3 * cost()

@@ -50,10 +50,10 @@ class Recipe:
 
     @property
     def cost(self) -> float:
-        """The method's, scaled to the chosen epochs, members and encoder."""
+        """The method's, scaled to the chosen variants, epochs, members and encoder."""
         values = self.values({})
         cost = self.kind.cost * values.get("epochs", 1) / self.kind.values.get("epochs", 1)
-        cost *= values.get("members", 1)
+        cost *= values.get("members", 1) * len(self.variants) / len(self.kind.variants)
         if "base" in values:
             with suppress(MoodlineError, AttributeError):  # training will say what is wrong with it
                 config = fetch("AutoConfig", values["base"])
