@@ -63,10 +63,10 @@ def _words(cost: float) -> Method:
     pace = {"epochs": 6, "batch": 64, "rate": 2e-3, "head_rate": 2e-3, "word_rate": 3e-3}
     fresh = {"embeddings": "none", "dimension": 32, "dropout": 0.0, "epochs": 10, "batch": 128}
     fresh |= {"rate": 4e-3, "head_rate": 1e-2, "word_rate": 2e-2}
-    fresh |= {"sparsity": 0.02, "reach": 100.0, "damping": 1e-4}
+    fresh |= {"sparsity": 0.035, "reach": 100.0, "damping": 1e-4}
     space: dict[str, list[Any]] = {
         "word_rate": [1e-3, 3e-3, 2e-2],
-        "sparsity": [0.0, 0.02, 0.05],
+        "sparsity": [0.0, 0.02, 0.035, 0.05],
         "dropout": [0.0, 0.3],
         "hidden": [48, 96],
     }
