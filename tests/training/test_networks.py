@@ -156,3 +156,10 @@ def test_damping_holds_back_a_word_with_little_to_learn():
 
     assert moved(loop.EPSILON) == pytest.approx(0.99, abs=0.001)
     assert moved(1e-4) == pytest.approx(0.01, abs=0.001)
+
+
+def test_a_few_validation_posts_do_not_choose_the_word_vectors(labelled):
+    posts = labelled().with_columns(pl.col("label").shuffle(seed=0))
+    for given, tried in (({}, "builtin"), ({"embeddings": "none"}, "none")):
+        trials = moodline.train(posts, "mlp", **given).manifest["training"]["trials"]
+        assert [trial["params"]["embeddings"] for trial in trials] == [tried]

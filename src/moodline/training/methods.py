@@ -22,6 +22,8 @@ class Method:
     """Changes to `values`, each with the one that defines it first. Validation chooses."""
     builder: str = ""
     """For a network, the module of `networks` whose `build` makes it."""
+    least_validation: int = 0
+    """With fewer validation posts, chance would choose among the variants, so the first is used."""
 
 
 _CLEAN = ("characters", "links", "html", "handles")
@@ -72,7 +74,7 @@ def _words(cost: float) -> Method:
     }
     values = _LOOP | shape | start | pace | {"members": 1}
     variants: list[Params] = [{"embeddings": "builtin"}, fresh]
-    return Method("networks.fitted", _WORD_STEPS, values, space, cost, variants, "words")
+    return Method("networks.fitted", _WORD_STEPS, values, space, cost, variants, "words", 400)
 
 
 _ENCODER = _LOOP | {"base": None, "layers": 0, "encoder_dropout": 0.0, "ordinal": False}

@@ -63,6 +63,8 @@ def choose(
 ) -> tuple[Attempt, Search]:
     search = Search(recipe, task, work)
     variants = recipe.variants
+    if len(task.val_labels) < recipe.kind.least_validation:
+        variants = variants[:1]
     if len(task.labels) > 2 * TRIAL_POSTS and len(variants) > 1:
         search.trials, variants = _tried_on_a_sample(recipe, task, work)
     for variant in variants:
