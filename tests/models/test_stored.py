@@ -14,6 +14,7 @@ STORED = Path(__file__).parent
         "format_1/transformer",
         "format_2/logistic",
         "format_2/tree",
+        "format_2/transformer-pair",
         "format_2/bilstm-attention",
     ],
 )

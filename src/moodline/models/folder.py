@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from moodline.models import language
+from moodline.models import language, pair
 from moodline.models.bag import Trees, WeightedSum
 from moodline.models.classes import neutral_of
 from moodline.models.distrust import Checked, check_file, or_damaged, refusal
@@ -31,11 +31,11 @@ def checksum(contents: Iterable[bytes]) -> str:
 
 
 def open_folder(folder: Path, threads: int | None = None, device: str | None = None) -> Pipeline:
-    """With a `device`, torch runs a model of the kind `transformer`, which `default` is."""
+    """With a `device`, torch runs a model of a `transformer` kind, which `default` is."""
     is_ours = folder.parent == BUILT_IN  # an installer may link these files from elsewhere
     with or_damaged(folder):
         manifest = read_manifest(folder) if is_ours else _inspected(folder)
-        device = device if manifest["kind"] == "transformer" else None
+        device = device if manifest["kind"].startswith("transformer") else None
         classify = _classifier(folder, manifest, threads, device)
         checked = Checked(folder, classify, len(manifest["classes"]))
         if not is_ours:
@@ -59,14 +59,17 @@ def open_folder(folder: Path, threads: int | None = None, device: str | None = N
 
 def _inspected(folder: Path) -> dict[str, Any]:
     """The manifest, if the folder's files are safe to open."""
-    for name in (MANIFEST, *WEIGHTS):
+    for name in (MANIFEST, *WEIGHTS, *pair.FILES):
         check_file(folder, folder / name, LARGEST_WEIGHTS)
     manifest = read_manifest(folder)
     files = {name: (folder / name).read_bytes() for name in WEIGHTS if (folder / name).exists()}
-    if "model.onnx" in files:
+    graphs = [files["model.onnx"]] if "model.onnx" in files else []
+    if manifest["kind"] == "transformer-pair":
+        graphs += [pair.stored(folder, name)[0] for name in pair.NETWORKS]
+    for graph in graphs:
         from moodline.models.graphs import faults
 
-        if fault := next(faults(files["model.onnx"]), None):
+        if fault := next(faults(graph), None):
             raise refusal(folder, fault)
     is_trained = "moodline" in manifest.get("training", ())
     if is_trained and checksum(files.values()) != manifest["version"]:
@@ -83,6 +86,10 @@ def _classifier(
         return WeightedSum(folder, manifest["features"])
     if manifest["kind"] == "trees":
         return Trees(folder, manifest["features"], threads)
+    neutral = neutral_of(manifest["classes"])
+    if manifest["kind"] == "transformer-pair":
+        return pair.Pair(folder, manifest["window"], threads, neutral, device)
     from moodline.models.transformer import Transformer
 
-    return Transformer(folder, manifest["window"], threads, neutral_of(manifest["classes"]), device)
+    graph, tokenizer = ((folder / name).read_bytes() for name in ("model.onnx", "tokenizer.json"))
+    return Transformer(graph, tokenizer, manifest["window"], threads, neutral, device)

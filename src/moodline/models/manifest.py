@@ -9,7 +9,7 @@ from moodline.models.preparation import STEPS
 
 FORMAT = 2
 MANIFEST = "model.json"
-KINDS = ("linear", "weighted-sum", "trees", "transformer", "network")
+KINDS = ("linear", "weighted-sum", "trees", "transformer", "transformer-pair", "network")
 LONGEST_WINDOW, LARGEST_OFFSET = 4096, 20
 
 

@@ -1,7 +1,5 @@
 """A model folder's transformer, or any other network: token ids in, logits out."""
 
-from pathlib import Path
-
 import numpy as np
 import polars as pl
 from tokenizers import Tokenizer
@@ -34,14 +32,14 @@ class Graph:
 class Transformer(Windows):
     def __init__(
         self,
-        folder: Path,
+        graph: bytes,
+        tokenizer: bytes,
         window: int,
         threads: int | None = None,
         neutral: int | None = None,
         device: str | None = None,
     ) -> None:
         """With a `device`, torch runs the graph, which must be of the built-in model's kind."""
-        graph = (folder / "model.onnx").read_bytes()
         network: Network
         if device:
             from moodline.models.on_torch.staged import Staged
@@ -49,7 +47,7 @@ class Transformer(Windows):
             network = Staged(graph, device)
         else:
             network = Graph(graph, threads)
-        self._tokenizer = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
+        self._tokenizer = Tokenizer.from_buffer(tokenizer)
         encode, word = Encoder(self._tokenizer), self._tokenizer.encode("a")
         frame = Frame.around(word.ids, word.special_tokens_mask, window)
         super().__init__(encode, frame, network, neutral)

@@ -46,8 +46,8 @@ class FittedNetwork:
         return _outputs(self.built.network, _encode(self.built, texts, self.built.window))
 
     def save(self, folder: Path, temperature: float) -> dict[str, Any]:
-        built, file = self.built, folder / "model.onnx"
-        built.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+        built, file, pieces = self.built, folder / "model.onnx", folder / "tokenizer.json"
+        built.tokenizer.save(str(pieces), pretty=False)
         order = np.random.default_rng(0).permutation(len(self.task.texts))
         samples = _encode(built, self.task.texts.gather(order[:1000]), built.window)
         graph = export.to_onnx(built.network, max(samples, key=len), temperature)
@@ -57,7 +57,8 @@ class FittedNetwork:
         labels, before = self.task.val_labels[:CHECK_POSTS], _outputs(built.network, ids)
 
         def exported(count: int) -> Matrix:
-            return Transformer(folder, built.window).logits([each.tolist() for each in ids[:count]])
+            saved = Transformer(file.read_bytes(), pieces.read_bytes(), built.window)
+            return saved.logits([each.tolist() for each in ids[:count]])
 
         export.verify(before[:8] / temperature, exported(8))
         if built.int8:
