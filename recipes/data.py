@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from moodline.models.language import detect
 from moodline.models.preparation import prepare
 from moodline.models.protocol import SENTIMENTS
 
@@ -21,16 +22,6 @@ VIEWS = {
     **dict.fromkeys(["covidsenti", "corona_nlp", "Tuits_arg_2019"], 0.7),
     **dict.fromkeys(["medical", "emoji", "phrasing"], 6.0),
     "notices": 0.0,
-}
-# A shorter second pass dwells on opinion about the news, and on the written examples.
-SECOND_VIEWS = {
-    **dict.fromkeys(["tweeteval_other", "irony", "vaccine_stance"], 1.0),
-    **dict.fromkeys(["umsab", "sent_covid_mx", "covid_vaccine"], 1.0),
-    **dict.fromkeys(["medical", "emoji", "phrasing"], 2.0),
-    "tweeteval_sentiment": 0.8,
-    "TwitterAnalysis": 0.4,
-    "covidsenti": 0.25,
-    "notices": 6.0,
 }
 
 
@@ -62,8 +53,10 @@ def written() -> pl.DataFrame:
         pl.when(label == name).then(0.9).when(adjacent[name]).then(0.08).otherwise(0.02)
         for name in SENTIMENTS
     ]
+    texts = prepare(examples["text"])
     return examples.select(
-        prepare(examples["text"]),
+        texts,
+        detect(texts).alias("lang"),
         "source",
         *(
             (weight / pl.sum_horizontal(weights)).cast(pl.Float32).alias(target)
@@ -72,9 +65,17 @@ def written() -> pl.DataFrame:
     )
 
 
-def views(posts: pl.DataFrame, second: bool = False) -> np.ndarray:
-    listed, others = (SECOND_VIEWS, 0.15) if second else (VIEWS, 1.0)
+def views(posts: pl.DataFrame, listed: dict[str, float] = VIEWS, others: float = 1) -> np.ndarray:
     return posts["source"].replace_strict(listed, default=others).to_numpy()
+
+
+def towards_true_shares(posts: pl.DataFrame, data_dir: Path, name: str) -> pl.DataFrame:
+    """Undo half, in logits, of the teacher's assumption that a set's classes are equally common."""
+    labels = labelled(data_dir, name, "train")["label"]
+    weights = np.sqrt([(labels == each).mean() for each in SENTIMENTS], dtype=np.float32)
+    targets = posts[TARGETS].to_numpy(writable=True)
+    targets[(posts["source"] == name).to_numpy()] *= weights
+    return posts.with_columns(pl.DataFrame(targets / targets.sum(1, keepdims=True), TARGETS))
 
 
 def labelled(data_dir: Path, name: str, split: Literal["train", "val"]) -> pl.DataFrame:

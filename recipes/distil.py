@@ -1,7 +1,8 @@
-"""Train the `default` network on the teacher's probabilities. Run it again to resume."""
+"""Train a network of `default` on the teacher's probabilities. Run it again to resume."""
 
 import os
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -15,13 +16,14 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from moodline.training.networks.staged import CLASSES, STAGES, WINDOW
-from recipes import data
+from recipes import data, networks
 from recipes.soap import Soap
 from recipes.student import Student, pretrained
 
 RATES = {"matrices": 3e-4, "words": 1e-3, "heads": 5e-4, "rest": 2e-4}
 BATCH_TOKENS, BATCHES_A_STEP = 1600, 4
-WARM_UP, DECAY_SHARE, SECOND_PEAK, SECOND_SHARE = 40, 0.8, 0.35, 0.6
+SHUFFLED_TOGETHER, CHECK_POSTS = 80_000, 1500
+WARM_UP, DECAY_SHARE = 40, 0.8
 EARLY_HEAD_WEIGHT = 0.4
 SURE, NEVER_LEAVE = 0.85, 0.2
 
@@ -45,7 +47,7 @@ def batches(ids: list[list[int]], rows: np.ndarray) -> list[np.ndarray]:
 @torch.no_grad()
 def every_stage(student: Student, ids: list[list[int]]) -> np.ndarray:
     """Logits by stage, post and class, with no post leaving early."""
-    logits = np.zeros((len(STAGES), len(ids), CLASSES), np.float32)
+    logits = np.zeros((len(student.stages), len(ids), CLASSES), np.float32)
     for rows in batches(ids, np.arange(len(ids))):
         answers = student(torch.tensor([ids[row] for row in rows]), torch.ones(len(rows)))
         logits[:, rows] = [answer.numpy() for _, answer in answers]
@@ -74,33 +76,23 @@ def one_core() -> None:
     torch.set_flush_denormal(True)
 
 
-def main() -> None:
-    options = data.arguments(__doc__).parse_args()
-    one_core()
-    torch.manual_seed(0)
-    pool, held_out = data.pool(options.data_dir)
-    posts = pl.concat([pool, data.written()], how="diagonal")
-    ids, targets = encode(posts["text"], options.work_dir), posts[data.TARGETS].to_numpy()
-    held_ids = encode(held_out["text"][:1500], options.work_dir)
-    held_targets = held_out[data.TARGETS][:1500].to_numpy()
+def learn(
+    student: Student, posts: pl.DataFrame, rates: dict[str, float], work_dir: Path, seed: int
+) -> Iterator[int]:
+    """One pass, in which each post is seen `views` times on average. Yields the steps left."""
+    ids, targets = encode(posts["text"], work_dir), posts[data.TARGETS].to_numpy()
+    random = np.random.default_rng(seed)
+    views = (posts["views"].to_numpy() + random.random(len(ids))).astype(int)
+    seen = np.repeat(np.arange(len(ids)), views)
+    # A post's views are spread evenly over the pass.
+    turn = np.arange(len(seen)) - np.repeat(views.cumsum() - views, views)
+    when = (turn + random.random(len(ids))[seen]) / views[seen]
+    parts = np.array_split(seen[np.argsort(when)], max(1, len(seen) // SHUFFLED_TOGETHER))
+    plan = [rows for part in parts for rows in batches(ids, part)]
+    steps = len(plan) // BATCHES_A_STEP
 
-    random = np.random.default_rng(0)
-    plan, shares, ends = [], [], []
-    for second, peak in ((False, 1.0), (True, SECOND_PEAK)):
-        views = data.views(posts, second) + random.random(len(ids))
-        drawn = batches(ids, random.permutation(np.repeat(np.arange(len(ids)), views.astype(int))))
-        length = len(drawn) // BATCHES_A_STEP
-        plan += drawn[: length * BATCHES_A_STEP]
-        shares += [
-            peak * min((step + 1) / WARM_UP, 1, (length - step) / (length * DECAY_SHARE))
-            for step in range(length)
-        ]
-        ends.append(len(shares))
-    steps = len(shares)
-
-    student = pretrained(options.work_dir)
     soap, *adams = every = optimisers(student)
-    checkpoint, first = options.work_dir / "checkpoint.pt", 0
+    checkpoint, first = work_dir / "checkpoint.pt", 0
     if checkpoint.exists():
         first, states = torch.load(checkpoint, weights_only=True)
         for part, state in zip([student, *every], states, strict=True):
@@ -125,37 +117,54 @@ def main() -> None:
         if found and any(weight is matrix for matrix in soap.param_groups[0]["params"]):
             soap.update(weight)
 
-    started = time.monotonic()
     # Single-threaded batches side by side keep every core busy; threads inside one batch do not.
     with ThreadPoolExecutor(os.cpu_count(), initializer=one_core) as workers:
         for step in range(first, steps):
+            share = min((step + 1) / WARM_UP, 1, (steps - step) / (steps * DECAY_SHARE))
             for group in (group for optimiser in every for group in optimiser.param_groups):
-                group["lr"] = RATES[group["name"]] * shares[step]
+                group["lr"] = rates[group["name"]] * share
             found = workers.map(
                 gradients, range(step * BATCHES_A_STEP, (step + 1) * BATCHES_A_STEP)
             )
             list(workers.map(gather, weights, zip(*found, strict=True)))
             list(workers.map(lambda adam: adam.step(), adams))
-            if (step + 1) % 100 == 0 or step + 1 == steps:
+            if (step + 1) % 100 == 0:
                 partial = checkpoint.with_suffix(".partial")
                 torch.save((step + 1, [part.state_dict() for part in (student, *every)]), partial)
                 partial.replace(checkpoint)
-                print(f"step {step + 1}/{steps}, {time.monotonic() - started:.0f} s", flush=True)
-            if (step + 1) % 300 == 0 or step + 1 == steps:
-                chances = special.softmax(every_stage(student, held_ids), axis=2)
-                gap = special.rel_entr(held_targets, chances).sum(2).mean(1)
-                print(f"divergence from the teacher by stage: {gap.round(4)}", flush=True)
-            if step + 1 in ends:
-                save_file(
-                    student.state_dict(),
-                    options.work_dir / f"pass{ends.index(step + 1)}.safetensors",
-                )
-    # A blend of the two passes' weights is closer to the teacher than either.
-    one, two = (load_file(options.work_dir / f"pass{index}.safetensors") for index in (0, 1))
-    save_file(
-        {name: one[name].lerp(two[name], SECOND_SHARE) for name in one},
-        options.work_dir / "student.safetensors",
-    )
+            yield steps - step - 1
+    checkpoint.unlink(missing_ok=True)
+
+
+def main() -> None:
+    options, network, work_dir = networks.arguments(__doc__)
+    one_core()
+    torch.manual_seed(0)
+    pool, held_out = map(network.posts_of, data.pool(options.data_dir))
+    posts = pl.concat([pool, network.posts_of(data.written())], how="diagonal")
+    held_ids = encode(held_out["text"][:CHECK_POSTS], work_dir)
+    held_targets = held_out[data.TARGETS][:CHECK_POSTS].to_numpy()
+
+    student, started = pretrained(network.base, work_dir), time.monotonic()
+    for index, each in enumerate(network.passes):
+        result = work_dir / f"pass{index}.safetensors"
+        if not result.exists():
+            before = {name: weight.clone() for name, weight in student.state_dict().items()}
+            rates = RATES | {"words": network.word_rate}
+            rates = {name: rate * each.peak for name, rate in rates.items()}
+            chosen = posts.with_columns(views=data.views(posts, each.views, each.other_views))
+            if each.true_shares:
+                chosen = data.towards_true_shares(chosen, options.data_dir, each.true_shares)
+            for left in learn(student, chosen, rates, work_dir, seed=index):
+                if left % 50 == 0:
+                    print(f"{left} steps left, {time.monotonic() - started:.0f} s", flush=True)
+                if left % 400 == 0:
+                    chances = special.softmax(every_stage(student, held_ids), axis=2)
+                    gap = special.rel_entr(held_targets, chances).sum(2).mean(1)
+                    print(f"divergence from the teacher by stage: {gap.round(4)}", flush=True)
+            after = student.state_dict()
+            save_file({name: before[name].lerp(after[name], each.share) for name in after}, result)
+        student.load_state_dict(load_file(result))
 
 
 if __name__ == "__main__":

@@ -81,7 +81,8 @@ class Builder:
         scores = op("ReduceSum", op("Mul", states, stage.gate.weight[0]), [2], keepdims=0)
         gate = op("Add", gate, scores) if gate else scores
         pooled = op("Squeeze", op("MatMul", op("Unsqueeze", op("Softmax", gate), [1]), states), [1])
-        gist = op("Gemm", pooled, stage.summarise.weight, stage.summarise.bias, transB=1)
+        weight = stage.summarise.weight.bfloat16().float()  # the zero bytes compress
+        gist = op("Gemm", pooled, weight, stage.summarise.bias, transB=1)
         gist = op("Gelu", gist, domain=RUNTIME)
         summary = op("Add", summary, gist) if summary else gist
         logits = op("Gemm", summary, stage.classify.weight, stage.classify.bias, transB=1)
@@ -108,11 +109,12 @@ class Builder:
         }
         return op("If", op("Greater", op("Size", unsure), 0), **branches)
 
-    def model(self, student: Student) -> onnx.ModelProto:
+    def model(self, student: Student, limits: np.ndarray) -> onnx.ModelProto:
+        """`limits` has the largest whole number in each piece's vector."""
         op = self.op
 
         def build() -> str:
-            words, scales = by_row(array(student.words.weight))
+            words, scales = by_row(array(student.words.weight), limits)
             found = op("Cast", op("Gather", words, "input_ids"), to=TensorProto.FLOAT)
             found = op("Mul", found, op("Gather", scales[:, None], "input_ids"))
             positions = op("Slice", student.positions, [0], op("Shape", "input_ids", start=1))

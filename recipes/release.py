@@ -32,7 +32,7 @@ def validation(data_dir: Path) -> dict[str, pl.DataFrame]:
     }
 
 
-def fit_offset(classify: Classifier, sets: list[pl.DataFrame]) -> float:
+def fit_offset(classify: Classifier, sets: list[pl.DataFrame], most: float) -> float:
     """The least addition to the neutral logit that comes close to the lowest share error.
 
     The teacher assumes equally common classes, so it calls too few real posts neutral. The sets
@@ -52,7 +52,7 @@ def fit_offset(classify: Classifier, sets: list[pl.DataFrame]) -> float:
         ]
         return np.sqrt(np.mean(figures(np.array(matrices))["share_error"] ** 2))
 
-    errors = {offset: error(offset) for offset in OFFSETS}
+    errors = {offset: error(offset) for offset in OFFSETS if offset <= most}
     return min(offset for offset, error in errors.items() if error < min(errors.values()) + CLOSE)
 
 
@@ -62,6 +62,7 @@ def finish(
     data_dir: Path,
     description: dict[str, Any],
     settings: dict[str, Any],
+    most_offset: float = OFFSETS[-1],
 ) -> None:
     weights = b"".join(
         file.read_bytes() for file in sorted(folder.iterdir()) if file.name != MANIFEST
@@ -70,7 +71,7 @@ def finish(
     languages = {
         lang: {
             "neutral_offset": fit_offset(
-                classify, [sets[name] for name in SETS if SETS[name] == lang]
+                classify, [sets[name] for name in SETS if SETS[name] == lang], most_offset
             )
         }
         for lang in ("en", "es")

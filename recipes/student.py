@@ -13,7 +13,6 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from moodline.training.networks.staged import EPSILON, STAGES, SUMMARY, WIDTH, WINDOW, Stage, kept
-from recipes.vocabulary import BASE
 
 
 class Student(nn.Module):
@@ -46,9 +45,9 @@ class Student(nn.Module):
         return answers
 
 
-def pretrained(work_dir: Path) -> Student:
+def pretrained(name: str, work_dir: Path) -> Student:
     """A student that starts from the base encoder's weights and the cut vocabulary."""
-    base = load_file(hf_hub_download(BASE, "model.safetensors"))
+    base = load_file(hf_hub_download(name, "model.safetensors"))
     words = torch.from_numpy(np.load(work_dir / "embeddings.npy"))
     student = Student(len(words))
     positions = base["embeddings.position_embeddings.weight"][:WINDOW]

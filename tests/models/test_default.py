@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 import moodline
-from moodline.models import transformer
+from moodline.models import pair, transformer
 from moodline.models.folder import BUILT_IN
 from moodline.models.preparation import prepare
 
@@ -20,9 +20,10 @@ def chances(texts, model=None):
     return (model or moodline.load()).predict(texts).select("^p_.*$").to_numpy()
 
 
-def test_the_export_scores_as_the_float_checkpoint_did():
-    found = moodline.load().classify(prepare(pl.Series(list(CHECKPOINT))))
-    expected = np.array(list(CHECKPOINT.values()))
+@pytest.mark.parametrize("name", pair.NETWORKS)
+def test_the_export_scores_as_the_float_checkpoint_did(name):
+    found = moodline.load().classify.networks[name](prepare(pl.Series(list(CHECKPOINT[name]))))
+    expected = np.array(list(CHECKPOINT[name].values()))
     assert np.abs(found - expected).mean() < 0.015
     assert (found.argmax(1) == expected.argmax(1)).mean() > 0.93
 
@@ -36,7 +37,8 @@ def test_scores_depend_on_no_neighbour_batch_or_thread(example, monkeypatch):
         np.testing.assert_allclose(other, together, atol=1e-3)
 
 
-def test_no_product_can_saturate_without_vnni():
+@pytest.mark.parametrize("name", pair.NETWORKS)
+def test_no_product_can_saturate_without_vnni(name):
     def matrices(graph):
         constants = {tensor.name: tensor for tensor in graph.initializer}
         for node in graph.node:
@@ -46,10 +48,8 @@ def test_no_product_can_saturate_without_vnni():
             for attribute in node.attribute:
                 yield from matrices(attribute.g)
 
-    largest = max(
-        np.abs(matrix.astype(int)).max()
-        for matrix in matrices(onnx.load(BUILT_IN / "default" / "model.onnx").graph)
-    )
+    model = onnx.load_from_string(pair.stored(BUILT_IN / "default", name)[0])
+    largest = max(np.abs(matrix.astype(int)).max() for matrix in matrices(model.graph))
     assert 2 * 255 * largest < 2**15
 
 
@@ -88,6 +88,7 @@ def test_spellings_that_mean_the_same_score_the_same(text, same):
         ("Another Monday on the bus #HateThis", "negative"),
         ("luv u guys soooo much", "positive"),
         ("QUE ASCO DE SERVICIO", "negative"),
+        ("asco", "negative"),
         ("La oficina atiende de lunes a viernes", "neutral"),
     ],
 )

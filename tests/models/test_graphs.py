@@ -1,5 +1,6 @@
 import onnx
 
+from moodline.models import pair
 from moodline.models.folder import BUILT_IN
 from moodline.models.graphs import PARTS, faults
 
@@ -22,4 +23,5 @@ def test_every_way_to_a_node_or_tensor_is_walked():
 
 
 def test_the_built_in_graph_passes():
-    assert list(faults((BUILT_IN / "default" / "model.onnx").read_bytes())) == []
+    for name in pair.NETWORKS:
+        assert list(faults(pair.stored(BUILT_IN / "default", name)[0])) == []

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from moodline.models.batches import of_any_length, of_one_length, side_by_side
+from moodline.models import pair
 from moodline.models.folder import BUILT_IN
 from moodline.models.tokens import Encoder, Tokens
 from moodline.models.windows import Frame
@@ -18,8 +19,8 @@ ROWS = st.lists(st.lists(st.integers(10, 99), min_size=1, max_size=30), min_size
 
 @cache
 def tokenizer(kind):
-    if kind == "default":
-        return Tokenizer.from_file(str(BUILT_IN / "default" / "tokenizer.json"))
+    if kind in pair.NETWORKS:
+        return Tokenizer.from_buffer(pair.stored(BUILT_IN / "default", kind)[1])
     pieces = ["[UNK]", *"abnσ,#中", "ab", "##a", "##b", "##n"]
     made = Tokenizer(models.WordPiece({piece: n for n, piece in enumerate(pieces)}))
     made.normalizer = normalizers.BertNormalizer()
@@ -33,7 +34,7 @@ def rows(tokens):
     return [each.tolist() for each in np.split(tokens.ids, tokens.starts[1:])]
 
 
-@pytest.mark.parametrize("kind", ["default", "bert", "with a phrase"])
+@pytest.mark.parametrize("kind", [*pair.NETWORKS, "bert", "with a phrase"])
 @given(texts=st.lists(st.lists(WORDS, min_size=1, max_size=4).map(" ".join), max_size=3))
 def test_many_texts_get_the_tokens_that_each_gets_alone(kind, texts):
     texts = [*texts, "a b ab", " ".join(f"a{n}b" for n in range(300)), *["b"] * 64]

@@ -1,6 +1,6 @@
 """Texts as token ids, end to end in one array."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -96,5 +96,9 @@ def _reads_words_apart(tokenizer: Tokenizer) -> bool:
         return False
     if isinstance(split, pre_tokenizers.Metaspace):
         return tidy is None and split.split and split.prepend_scheme == "always"
-    is_bert = isinstance(split, pre_tokenizers.BertPreTokenizer)
-    return is_bert and isinstance(tidy, normalizers.BertNormalizer)
+    if isinstance(split, pre_tokenizers.Sequence):
+        steps = [type(step) for step in cast(Iterable[object], split)]
+        at_spaces = steps == [pre_tokenizers.WhitespaceSplit, pre_tokenizers.Split]
+    else:
+        at_spaces = isinstance(split, pre_tokenizers.BertPreTokenizer)
+    return at_spaces and isinstance(tidy, normalizers.BertNormalizer)

@@ -1,10 +1,11 @@
-"""The built-in model as layers that can be trained on."""
+"""The built-in model's bilingual network, as layers that can be trained on."""
 
 from dataclasses import dataclass
 
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
+from moodline.models import pair
 from moodline.models.folder import BUILT_IN
 from moodline.models.on_torch import recovered
 from moodline.training.networks.staged import EPSILON, WIDTH, Stage
@@ -39,11 +40,9 @@ def _trainable(found: recovered.Stage) -> Stage:
 
 
 def recover() -> BuiltIn:
-    found, norm = (
-        recovered.recover((FOLDER / "model.onnx").read_bytes()),
-        nn.LayerNorm(WIDTH, EPSILON),
-    )
+    graph, pieces = pair.stored(FOLDER, "bilingual")
+    found, norm = recovered.recover(graph), nn.LayerNorm(WIDTH, EPSILON)
     _fill(norm, found.norm)
-    tokenizer = Tokenizer.from_file(str(FOLDER / "tokenizer.json"))
+    tokenizer = Tokenizer.from_buffer(pieces)
     stages = [_trainable(stage) for stage in found.stages]
     return BuiltIn(tokenizer, found.words, found.positions, norm, stages)

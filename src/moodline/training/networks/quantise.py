@@ -13,9 +13,9 @@ Quantised = Evened
 """With its weights rounded."""
 
 
-def by_row(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Bytes, and a scale for each row."""
-    scales = np.abs(table).max(axis=1).clip(min=1e-8) / 127
+def by_row(table: np.ndarray, limit: int | np.ndarray = 127) -> tuple[np.ndarray, np.ndarray]:
+    """Whole numbers within `limit`, which may differ by row, and a scale for each row."""
+    scales = (np.abs(table).max(axis=1).clip(min=1e-8) / limit).astype(table.dtype)
     return np.round(table / scales[:, None]).astype(np.int8), scales
 
 
