@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
-from moodline.models.batches import of_any_length, of_one_length, side_by_side
 from moodline.models import pair
+from moodline.models.batches import of_any_length, of_one_length, side_by_side
 from moodline.models.folder import BUILT_IN
 from moodline.models.tokens import Encoder, Tokens
 from moodline.models.windows import Frame
