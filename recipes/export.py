@@ -25,7 +25,7 @@ from recipes.student import Student
 
 CALIBRATION_POSTS, CHECK_POSTS, COUNTED_POSTS = 600, 2000, 100_000
 COARSEST, FINEST, RARE = 6, 63, 15
-ALLOWED_LOSS = 0.004
+ALLOWED_LOSS = 0.003
 MOST_OFFSET = 0.3
 """It brings the validation sets' mean share error to about 4.5 points, and more costs recall."""
 REFERENCE = Path(__file__).parent.parent / "tests" / "models" / "checkpoint_scores.json"
@@ -50,13 +50,15 @@ def packed(content: bytes) -> bytes:
     return stream.compress(content) + stream.flush()
 
 
-def export(network: Network, work_dir: Path, data_dir: Path, output: Path) -> dict[str, Any]:
+def export(
+    network: Network, work_dir: Path, posts: tuple[pl.DataFrame, pl.DataFrame], output: Path
+) -> dict[str, Any]:
     """Write one network's files. Returns its settings and checks."""
     weights = load_file(work_dir / f"pass{len(network.passes) - 1}.safetensors")
     student = Student(len(weights["words.weight"]))
     student.load_state_dict(weights)
     student.stages = student.stages[: len(network.sure) + 1]
-    pool, held_out = map(network.posts_of, data.pool(data_dir))
+    pool, held_out = map(network.posts_of, posts)
     seen = distil.encode(pool["text"][:COUNTED_POSTS], work_dir)
     builder = Builder(calibrate(student, seen[:CALIBRATION_POSTS]), network.sure)
     graph = builder.model(student, limits(seen, len(student.words.weight))).SerializeToString()
@@ -104,8 +106,9 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=BUILT_IN / "default")
     options = parser.parse_args()
     options.output.mkdir(parents=True, exist_ok=True)
+    posts = data.pool(options.data_dir)
     settings = {
-        name: export(network, options.work_dir / name, options.data_dir, options.output)
+        name: export(network, options.work_dir / name, posts, options.output)
         for name, network in NETWORKS.items()
     }
     description = {"name": "default", "kind": "transformer-pair", "window": WINDOW}

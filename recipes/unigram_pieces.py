@@ -11,6 +11,7 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from moodline.training.networks.pieces import joined
+from recipes.counting import LETTERS, uses
 
 SPECIAL = ["<s>", "</s>", "<unk>"]
 PIECES = 36_000
@@ -72,13 +73,8 @@ def build(base: str, texts: pl.Series, emoji: dict[str, str]) -> tuple[Tokenizer
         if len(parts) > 1 and all(part in pieces for part in parts):
             pieces["▁" + word[1:]] = from_parts(parts, pieces)
 
-    words = texts.str.split(" ").explode().value_counts()
-    counts = np.zeros(len(pieces))
-    encodings = tokenizer_of(pieces).encode_batch_fast(words["text"].to_list())
-    for encoding, count in zip(encodings, words["count"], strict=True):
-        counts[encoding.ids] += count
-    letters = [chr(code) for code in range(0x21, 0x180)]
+    counts = uses(tokenizer_of(pieces), texts.str.split(" ").explode().value_counts())
     names = list(pieces)
-    keep = {*SPECIAL, *emoji, *letters, *(names[i] for i in np.argsort(-counts)[:PIECES])}
+    keep = {*SPECIAL, *emoji, *LETTERS, *(names[i] for i in np.argsort(-counts)[:PIECES])}
     pieces = {piece: value for piece, value in pieces.items() if piece in keep}
     return tokenizer_of(pieces), np.array([vector for _, vector in pieces.values()], np.float32)

@@ -7,6 +7,7 @@ from safetensors.numpy import load_file
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from moodline.training.networks.pieces import joined
+from recipes.counting import LETTERS, uses
 
 SPECIAL = ["[CLS]", "[SEP]", "[UNK]"]
 WORD = r"@user|\p{L}+(?:'t\b)?|'(?:s|m|re|ve|ll|d)\b|\p{N}+|\.{2,3}|[!?]{2}|[:;]-?[()]|<3|\S"
@@ -47,12 +48,8 @@ def build(base: str, texts: pl.Series, emoji: dict[str, str]) -> tuple[Tokenizer
         if piece not in pieces and parts.ids and "[UNK]" not in parts.tokens:
             pieces[piece] = joined([], table[parts.ids])[1]
 
-    counts = np.zeros(len(pieces))
-    encodings = tokenizer_of(pieces).encode_batch_fast(words["word"].to_list())
-    for encoding, count in zip(encodings, words["count"], strict=True):
-        counts[encoding.ids] += count
-    letters = [prefix + chr(code) for prefix in ("", "##") for code in range(0x21, 0x180)]
-    keep = {*SPECIAL, *emoji, *letters}
+    counts = uses(tokenizer_of(pieces), words)
+    keep = {*SPECIAL, *emoji, *LETTERS, *(f"##{letter}" for letter in LETTERS)}
     pieces = {
         piece: vector
         for (piece, vector), count in zip(pieces.items(), counts, strict=True)

@@ -51,8 +51,10 @@ class Pair:
         # A word or two of Spanish can pass for English, so any doubt goes to the one that has both.
         is_english = (language.detect(texts, expected=["es"]) == "en").to_numpy()
         english, bilingual = self.networks.values()
-        if is_english.all() or not is_english.any():
-            return (english if is_english.any() else bilingual)(texts)
+        if is_english.all():
+            return english(texts)
+        if not is_english.any():
+            return bilingual(texts)
         first = english(texts.filter(is_english))
         chances = np.empty((len(texts), first.shape[1]), np.float32)
         chances[is_english], chances[~is_english] = first, bilingual(texts.filter(~is_english))
